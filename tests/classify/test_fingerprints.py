@@ -49,3 +49,9 @@ def test_what_varies_is_masked(form, one, other):
 )
 def test_what_is_the_point_is_kept(form, one, other):
     assert fingerprint(form.format(one))[0] != fingerprint(form.format(other))[0]
+
+
+def test_a_fingerprint_does_not_depend_on_the_messages_before_it():
+    for _ in range(3):
+        assert fingerprint("cannot read weights.h5 at 12")[1] == "cannot read <path> at <*>"
+        assert fingerprint("cannot read weights.h7 at 12")[1] == "cannot read <*> at <*>"

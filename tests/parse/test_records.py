@@ -160,3 +160,11 @@ def test_a_warning_and_its_source_line_are_one_event():
 )
 def test_what_is_no_failure(log):
     assert explained(log)["incidents"] == []
+
+
+@pytest.mark.parametrize("header", ["wandb: ERROR ", "[10:00:00] ", "2025-03-01 10:00:00,123 ERROR "])
+def test_a_traceback_with_a_loggers_header_on_every_line_is_one_event(header):
+    frames = '  File "/work/net.py", line 5, in call\n    return step(x)\n' * 25
+    log = textwrap.indent(INNER.replace("    main()\n", f"    main()\n{frames}"), header)
+    assert counts_in(log) == {"shape_matmul": 1}
+    assert incident_in(log)["user_frame"] == "/work/model.py:31 in forward"

@@ -99,7 +99,7 @@ def test_what_only_looks_like_progress_is_not(line):
 
 @pytest.mark.parametrize("name", FORMATS)
 def test_the_block_scan_passes_over_healthy_progress(name):
-    assert catalog().block_scanner.last_bytes(f"{FORMATS[name][0]}\n".encode()) == []
+    assert catalog().block_scanner.line_ends(f"{FORMATS[name][0]}\n".encode()) == []
 
 
 def test_an_evaluation_bar_does_not_replace_the_trainings():

@@ -1,15 +1,19 @@
 """The fast paths give what the reference path gives, however the bytes are cut."""
 
+import random
 import re
+from unittest import mock
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.classify.test_catalog import RULES
 from tests.parse.test_records import SAME_CAUSE
 from tests.support import needs
-from tests.support.logs import NOW, catalog, findings, job_of
+from tests.support.logs import CPU_NOTICE, NOW, catalog, findings, job_of, with_other_numbers
 from traintail.classify.classifier import Classifier
+from traintail.parse.shapes import ShapeMemory
 from traintail.reader.envelopes import ENVELOPES
 from traintail.reader.log_reader import LogReader
 
@@ -25,47 +29,94 @@ FILLERS = [
 MESSAGES = st.sampled_from(EXAMPLES) | st.sampled_from(list(SAME_CAUSE.values())) | st.sampled_from(FILLERS)
 
 
-def reference():
-    return Classifier(catalog().rulebook, prefilter=False)
+def by_reference(log, *, every_rule=True):
+    """Each line is read by itself, and nothing is remembered."""
+    classifier = Classifier(catalog().rulebook, prefilter=not every_rule)
+    classifier.block_scanner = None
+    with mock.patch.object(ShapeMemory, "recall", return_value=None):
+        return findings(log, classifier)
 
 
-def with_other_digits(text, digit):
-    return re.sub(r"\d", str(digit), text)
+def with_other_digits(text, digits):
+    return re.sub(r"\d", digits, text)
 
 
 @st.composite
 def logs(draw):
     messages = draw(st.lists(MESSAGES, min_size=1, max_size=6))
     # Repeats of one shape are what the reader remembers.
-    again = [
-        with_other_digits(text, digit)
-        for digit in draw(st.lists(st.integers(0, 9), max_size=3))
-        for text in messages
-    ]
+    chance = random.Random(draw(st.integers(0, 99)))
+    again = [with_other_numbers(text, chance) for text in messages * draw(st.integers(0, 4))]
     return ENVELOPES[draw(st.sampled_from(list(ENVELOPES)))]("\n".join(messages * 2 + again))
 
 
 @settings(max_examples=40)
 @given(logs())
 def test_the_prefilter_and_the_memory_of_shapes_change_nothing(log):
-    assert findings(log) == findings(log, reference())
+    assert findings(log) == by_reference(log)
 
 
 def test_a_remembered_shape_does_not_hide_a_telling_number():
-    every_line = Classifier(catalog().rulebook)
-    every_line.block_scanner = None
     for text in (text for text in EXAMPLES if re.search(r"\d", text)):
-        for first, then in ((with_other_digits(text, 8), text), (text, with_other_digits(text, 8))):
-            log = f"{first}\n" * 3 + f"{then}\n"
-            assert findings(log) == findings(log, every_line), log
+        others = [with_other_digits(text, digits) for digits in ("8", "8", "88")]
+        for lines in ([*others, text], [text, text, *others]):
+            log = "\n".join([*lines, ""])
+            assert findings(log) == by_reference(log, every_rule=False), log
 
 
-def test_the_block_scan_misses_nothing_in_real_logs():
-    every_line = Classifier(catalog().rulebook)
-    every_line.block_scanner = None
-    files = sorted(needs.corpus().rglob("*.log"))
+@pytest.mark.parametrize("envelope", ["plain", "CRI", "srun and torchrun", "after a progress bar"])
+def test_a_flood_of_warnings_is_counted_as_if_read_line_by_line(envelope):
+    chance = random.Random(1)
+    usual = [CPU_NOTICE, "/work/data.py:41: UserWarning: sample 7 has no label", "WARNING: slow shard 12"]
+    rare = ["  warnings.warn('CUDA out of memory')", "Saving checkpoint to /ckpt/500", *EXAMPLES[::40]]
+    lines = [chance.choice(rare if chance.random() < 0.03 else usual) for _ in range(3000)]
+    log = ENVELOPES[envelope](with_other_numbers("\n".join(lines), chance))
+    assert findings(log) == by_reference(log, every_rule=False)
+
+
+STACK_LINES = [
+    "Traceback (most recent call last):",
+    '  File "/work/train.py", line 80, in <module>',
+    '  File "/work/model.py", line 31, in forward',
+    '  File "/opt/lib/python3.11/site-packages/torch/nn/linear.py", line 116, in forward',
+    '  File "/work/loader.py", line 7 in wait',
+    '  File "C:\\work\\train.py", line 3, in run',
+    '  File "/work/a.py", line 3, in f ValueError: glued on',
+    "    return self.head(features[:, 0])",
+    "    with torch.no_grad():",
+    "           ^^^^^^^^^^^^^^^^^^",
+    '    print("x") File "/work/b.py", line 9, in g',
+    "    step(5)slurmstepd: error: *** JOB 7 CANCELLED DUE TO TIME LIMIT ***",
+    "    x = y[0m",
+    "    KeyError",
+    "    3: a task's prefix",
+    "",
+    "KeyError: 'label'",
+    "Fatal Python error: Aborted",
+    "Thread 0x00007f3a (most recent call first):",
+    "step 5 loss 1.5",
+]
+PREFIXES = ["", "[rank1]: ", " 3: ", "wandb: ERROR ", "2025-03-01T10:00:00.5Z stderr F ", "10:00:00 "]
+
+
+@settings(max_examples=250)
+@given(
+    st.lists(st.sampled_from(STACK_LINES[:5] * 2 + STACK_LINES), min_size=4, max_size=40),
+    st.lists(st.sampled_from(PREFIXES), min_size=1, max_size=2),
+    st.sampled_from(["\n", "\r\n"]),
+)
+def test_a_run_of_frames_is_read_as_its_lines_would_be(lines, prefixes, ending):
+    log = "".join(f"{prefixes[n // 7 % len(prefixes)]}{line}{ending}" for n, line in enumerate(lines))
+    assert findings(log) == by_reference(log, every_rule=False)
+
+
+def test_real_logs_give_the_same_by_every_shortcut():
+    files, chance = sorted(needs.corpus().rglob("*.log")), random.Random(1)
     assert len(files) > 100
-    assert [f.name for f in files if findings(f.read_bytes()) != findings(f.read_bytes(), every_line)] == []
+    for file in files:
+        log = file.read_bytes()
+        log += with_other_numbers(log[-20_000:].decode(errors="replace"), chance).encode()
+        assert findings(log) == by_reference(log, every_rule=False), file.name
 
 
 @settings(max_examples=150)

@@ -1,6 +1,7 @@
 """Logs to test with, and what the pipeline makes of them in this process."""
 
 import functools
+import re
 
 from traintail.classify.loading import load_classifier
 from traintail.model import Batch, Origin, Reading
@@ -29,6 +30,16 @@ def traceback(exception=SHAPE_ERROR, prefix=""):
         *exception.split("\n"),
     ]
     return "".join(f"{prefix}{line}\n" for line in lines)
+
+
+def with_other_numbers(text, chance):
+    """Now and then of another length, too."""
+
+    def draw(number):
+        length = max(len(number[0]) + chance.choice([0] * 12 + [-1, 1, 4]), 1)
+        return "".join(chance.choices("0123456789", k=length))
+
+    return re.sub("[0-9]+", draw, text)
 
 
 @functools.cache

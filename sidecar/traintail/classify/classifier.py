@@ -1,18 +1,17 @@
 """From a record to its class, and to how much it says about the job's fate."""
 
-import functools
 import re
 from typing import Literal
 
 from msgspec import Struct, structs
 
-from traintail.classify.fingerprint import fingerprint
+from traintail.classify.fingerprint import fingerprint, masks_all_digits
 from traintail.classify.matcher import Match, Matcher
 from traintail.classify.rulebook import Rulebook
 from traintail.classify.scanner import Scanner
 from traintail.classify.unknown import unknown_class
 from traintail.model import FAILING, ClassInfo, Severity
-from traintail.parse.exception_lines import MENTIONS_EXCEPTION, WARNING
+from traintail.parse.exception_lines import WARNING, mentions_exception
 from traintail.parse.milestones import milestone_of
 from traintail.parse.record import Link, Record
 from traintail.parse.steps import is_step
@@ -60,7 +59,6 @@ class Classifier:
         self.block_scanner = Scanner(stored) if stored else None
         self._matcher = Matcher(rulebook, prefilter=prefilter)
         self._muted = {rule.kind.id for rule in rulebook.rules if rule.mute}
-        self._match_line = functools.lru_cache(maxsize=512)(self._match_line_uncached)
 
     def stands_alone(self, text: str) -> bool:
         """Whether a line is a message of its own, and so no part of an exception's."""
@@ -70,11 +68,11 @@ class Classifier:
             return True
         if text.startswith(("srun:", "slurmstepd", "terminate called", "Fatal Python", "Exception ")):
             return True
-        match = self._match_line(text[:1000], False)
+        match = self._matcher.match(text[:1000], is_exception=False)
         if match is None:
             return False
         kind = match.rule.kind
-        return kind.severity not in FAILING or (kind.category in _ENDS_A_PROCESS and match.start < 40)
+        return kind.severity not in FAILING or (kind.category in _ENDS_A_PROCESS and len(match.lead) < 40)
 
     def judge(self, record: Record) -> Judgement | None:
         judgement = self._judge_exception(record) if record.kind == "exception" else self._judge_line(record)
@@ -82,19 +80,15 @@ class Classifier:
 
     def ignores_digits(self, message: str) -> bool:
         """Whether every line of this message's shape is judged as it is."""
-        return self._matcher.ignores_digits(message) and not any(map(str.isdigit, fingerprint(message)[1]))
-
-    def _match_line_uncached(self, text: str, is_exception: bool) -> Match | None:
-        return self._matcher.match(text, is_exception=is_exception)
+        return self._matcher.ignores_digits(message) and masks_all_digits(message)
 
     def _judge_line(self, record: Record) -> Judgement | None:
         link = record.links[0]
         text, level = link.head, "warning" if record.kind == "warning" else record.level
         is_error_text = level in FAILING or text.startswith(_ERRORS_AS_WARNINGS)
-        match = self._match_line(
-            text, is_error_text or (level is None and bool(MENTIONS_EXCEPTION.search(text)))
-        )
-        if match and match.start and match.rule.kind.severity in FAILING and _is_hypothetical(text, match):
+        is_exception = is_error_text or (level is None and mentions_exception(text))
+        match = self._matcher.match(text, is_exception=is_exception)
+        if match and match.rule.kind.severity in FAILING and _HYPOTHETICAL.search(match.lead):
             match = None
         if match is None:
             if level is None or level == "notice" or not _LETTERS.search(text):
@@ -158,10 +152,6 @@ class Classifier:
 
 
 _UNKNOWN_LINE_STRENGTH: dict[str, Strength] = {"error": "hint", "fatal": "suspected"}
-
-
-def _is_hypothetical(text: str, match: Match) -> bool:
-    return bool(_HYPOTHETICAL.search(text.encode()[: match.start].decode(errors="ignore")))
 
 
 def _was_caught(record: Record) -> bool:

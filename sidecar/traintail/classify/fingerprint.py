@@ -4,11 +4,12 @@ Class ids are made of these hashes and are kept for ever. Golden tests pin the m
 to them is a new MASKER_VERSION, and needs a migration that keeps old classes from paging.
 """
 
+import functools
 import hashlib
 import re
 
 from traintail.classify.redact import presentable
-from traintail.parse.shapes import ZERO_DIGITS
+from traintail.parse.shapes import ShapeMemory, bare
 
 MASKER_VERSION = 1
 TEMPLATE_CHARS = 160
@@ -22,48 +23,60 @@ _NAME = re.compile(r"[A-Za-z_][\w.]{0,60}")
 _NAMES_FOLLOW = ("named ", "attribute ", "name ", "argument ", "argument: ", "module ", "from ", "variable ")
 _NAMES_PRECEDE = (" object", " is deprecated", " has been deprecated", " argument")
 _DOMAIN = r"(?:com|org|net|io|co|edu|gov|local|internal|svc|lan)"
+# Each with a text that is in every match, which is far quicker to look for.
 _MASKS = [
-    (re.compile(pattern), mask)
-    for pattern, mask in (
-        (r"(?<![\w+])[a-z][\w+]{1,15}://[^\s,;)]+", "<url>"),
+    (re.compile(pattern), mask, mark)
+    for pattern, mask, mark in (
+        (r"(?<![\w+])[a-z][\w+]{1,15}://[^\s,;)]+", "<url>", "://"),
         (
             r"(?<![\w/.~<>@+-])(?:[A-Za-z]:\\|~?\.{0,2}/(?=[\w.])|[\w.@+-]++/(?=[\w.@+-]+[/.]\w))"
             r"[^\s,;:)\]]*+",
-            "<path>",
+            "<path>", "",
         ),
         (
             r"(?<![\w./-])[\w-]++(?:\.[\w-]+)*\.(?:jpe?g|png|bin|pth?|ckpt|jsonl?|csv|txt|np[yz]|h5|tar|gz|zip|wav"
             r"|mp[34]|parquet|arrow|safetensors|pkl|ya?ml|log)\b",
-            "<path>",
+            "<path>", ".",
         ),
-        (rf"(?<![\w.-])[\w-]++(?:\.[\w-]+)*\.{_DOMAIN}\b(?!\.\w)", _ANY),
-        (r"\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? (?=\w{3} +\d|\d)", ""),
-        (r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) (?=\d)", ""),
-        (r"(?<![\w.+-])(?=[\w.+-]*\d)[\w.+-]*\w%?", _ANY),
-        (r"\b[a-f]{8,}\b", _ANY),
-        (r"<\*> ?(?:[KMGTk]i?B|B|bytes?|ms|secs?|seconds?|minutes?|hours?)\b", _ANY),
-        (r"(?<=[\[(] )(?:None|\?)(?=,)|(?<=[\[(,])(?:None|\?)(?=,)|(?<=, )(?:None|\?)(?=[,\])])", _ANY),
-        (r"<\*>(?:(?:[,:/;] ?| x | )<\*>)++,?|<\*>,(?=\))", _ANY),
+        (rf"(?<![\w.-])[\w-]++(?:\.[\w-]+)*\.{_DOMAIN}\b(?!\.\w)", _ANY, "."),
+        (r"\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? (?=\w{3} +\d|\d)", "", ""),
+        (r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) (?=\d)", "", ""),
+        (r"(?<![\w.+-])(?=[\w.+-]*\d)[\w.+-]*\w%?", _ANY, ""),
+        (r"\b[a-f]{8,}\b", _ANY, ""),
+        (r"<\*> ?(?:[KMGTk]i?B|B|bytes?|ms|secs?|seconds?|minutes?|hours?)\b", _ANY, _ANY),
+        (r"(?<=[\[(] )(?:None|\?)(?=,)|(?<=[\[(,])(?:None|\?)(?=,)|(?<=, )(?:None|\?)(?=[,\])])", _ANY, ","),
+        (r"<\*>(?:(?:[,:/;] ?| x | )<\*>)++,?|<\*>,(?=\))", _ANY, _ANY),
     )
 ]  # fmt: skip
 _DIGIT = re.compile(r"\d")
-_known: dict[bytes, tuple[str, str]] = {}
+_TELLING_DIGITS = (b".h0", b".mp0", b"ya0.", b"wandb_v0")  # Masks and redaction name digits in these.
 
 
 def fingerprint(message: str) -> tuple[str, str]:
     """The hash and the template of a message's first line, which for an exception starts with its type."""
     message = message[:2000]
-    # Lines that differ only in their digits share a template, and masking is slow.
-    key = message.encode(errors="replace").translate(ZERO_DIGITS)
-    if found := _known.get(key):
-        return found
+    return _known.recall(message.encode("utf-8", "surrogatepass")) or _fingerprint(message)
+
+
+def masks_all_digits(message: str) -> bool:
+    """Whether every message of this one's shape has its fingerprint."""
+    text = message[:2000].encode("utf-8", "surrogatepass")
+    return bool(_known.recall(text) or _study(text))
+
+
+@functools.lru_cache(maxsize=256)
+def _fingerprint(message: str) -> tuple[str, str]:
     template = _template(message)
-    found = hashlib.sha256(f"{MASKER_VERSION}:{template}".encode()).hexdigest()[:10], template
-    if not _DIGIT.search(template):
-        if len(_known) >= 2048:
-            _known.clear()
-        _known[key] = found
-    return found
+    return hashlib.sha256(f"{MASKER_VERSION}:{template}".encode()).hexdigest()[:10], template
+
+
+def _study(message: bytes) -> tuple[str, str] | tuple[()]:
+    """Empty where the digits matter."""
+    found, numberless = _fingerprint(message.decode("utf-8", "surrogatepass")), bare(message)
+    return () if _DIGIT.search(found[1]) or any(text in numberless for text in _TELLING_DIGITS) else found
+
+
+_known = ShapeMemory(_study)
 
 
 def _template(message: str) -> str:
@@ -90,6 +103,7 @@ def _is_the_point(name: str, before: str, after: str) -> bool:
 
 
 def _masked(text: str) -> str:
-    for pattern, mask in _MASKS:
-        text = pattern.sub(mask, text)
+    for pattern, mask, mark in _MASKS:
+        if mark in text:
+            text = pattern.sub(mask, text)
     return text

@@ -1,14 +1,16 @@
 """Finding the rule that a message matches."""
 
+import functools
 from collections.abc import Sequence
 
 from msgspec import Struct
 
+from traintail.classify.any_numbers import for_any_numbers, tells_digits_apart
 from traintail.classify.rule import Rule, compiled
 from traintail.classify.rulebook import Rulebook
 from traintail.classify.scanner import Scanner
 from traintail.model import FAILING
-from traintail.parse.shapes import ZERO_DIGITS, ShapeMemory, for_any_digits
+from traintail.parse.shapes import ShapeMemory, bare
 
 _ROLE_ORDER = {"cause": 0, "ending": 1, "symptom": 2, "wrapper": 3}
 _USERS_FIRST = 10
@@ -16,8 +18,7 @@ _USERS_FIRST = 10
 
 class Match(Struct, gc=False):
     rule: Rule
-    start: int
-    end: int
+    lead: str  # The text before it, with each number a single zero.
     is_for_exceptions: bool  # Only such looser patterns of the rule match.
     rank: int | None = None
     node: str | None = None
@@ -35,63 +36,92 @@ class Match(Struct, gc=False):
         return (-rule.priority - _USERS_FIRST * rule.is_users_own, _ROLE_ORDER[rule.kind.role])
 
 
+class _Prospects(Struct, gc=False):
+    """Of all messages of one shape."""
+
+    patterns: tuple[int, ...]  # That may match.
+    # The matches of a line, and those of an exception; None if the digits decide.
+    matches: tuple[list[Match], list[Match]] | None
+
+
 class Matcher:
     def __init__(self, rulebook: Rulebook, *, prefilter: bool = True) -> None:
         self._book = rulebook
         self._scanner = Scanner(rulebook.message_database) if prefilter else None
-        self._by_shape: ShapeMemory[list[int]] = ShapeMemory()
+        self._prospects = ShapeMemory(self._study)
+        self._recent_matches = functools.lru_cache(maxsize=128)(self._matches)
 
     def match(self, message: str, *, is_exception: bool, traceback: str = "") -> Match | None:
         """The best by priority, role, the earliest match and then the longest."""
         text = message.encode()
-        matches: dict[int, Match] = {}
-        for number in self._candidates(text):
-            index, pattern, for_exceptions = self._book.patterns[number]
-            if (for_exceptions and not is_exception) or not (found := compiled(pattern).search(text)):
-                continue
-            start, end = found.span()
-            match = matches.setdefault(index, Match(self._book.rules[index], start, end, for_exceptions))
-            if (start, -end) < (match.start, -match.end):
-                match.start, match.end = start, end
-            if "(?P<" in pattern:
-                match.capture(found.groupdict())
-        if not matches:
-            return None
-        applying = (match for match in matches.values() if _applies(match.rule, text, traceback))
-        return min(applying, key=lambda match: (match.standing, match.start, -match.end), default=None)
+        known = self._prospects.recall(text) if self._scanner else None
+        if known and known.matches:
+            matches = known.matches[is_exception]
+        else:
+            matches = self._recent_matches(
+                text, known.patterns if known else self._candidates(text), is_exception
+            )
+        for match in matches:
+            if _applies(match.rule, traceback):
+                return match
+        return None
 
     def ignores_digits(self, message: str) -> bool:
         """Whether every message of this one's shape matches as it does."""
         text = message.encode()
-        for number in self._candidates(text):
-            index, pattern, _ = self._book.patterns[number]
-            for deciding in (pattern, *self._book.rules[index].unless):
-                loose = for_any_digits(deciding)
-                if loose != deciding and compiled(loose).search(text):
-                    return False
-        return True
+        return (self._prospects.recall(text) or self._study(text)).matches is not None
+
+    def _matches(self, text: bytes, patterns: Sequence[int], is_exception: bool) -> list[Match]:
+        """The best first."""
+        matches: dict[int, Match] = {}
+        places: dict[int, tuple[int, int]] = {}
+        for number in patterns:
+            index, pattern, for_exceptions = self._book.patterns[number]
+            if (for_exceptions and not is_exception) or not (found := compiled(pattern).search(text)):
+                continue
+            start, end = found.span()
+            match = matches.setdefault(index, Match(self._book.rules[index], "", for_exceptions))
+            if index not in places or (start, -end) < places[index]:
+                places[index], match.lead = (start, -end), bare(text[:start]).decode(errors="ignore")
+            if "(?P<" in pattern:
+                match.capture(found.groupdict())
+        ranked = sorted(matches, key=lambda index: (matches[index].standing, places[index]))
+        return [
+            matches[index]
+            for index in ranked
+            if not any(compiled(pattern).search(text) for pattern in matches[index].rule.unless)
+        ]
 
     def _candidates(self, text: bytes) -> Sequence[int]:
-        """In order, the patterns that may match a text of this shape."""
+        """In order, the patterns that have a needle in the text, whatever its numbers are."""
         if self._scanner is None:
             return range(len(self._book.patterns))
-        shape = text.translate(ZERO_DIGITS)
-        if (known := self._by_shape.get(shape)) is not None:
-            return known
-        of_needle, patterns = self._book.patterns_of_needle, self._book.patterns
-        found = {number for needle in self._scanner.found(shape) for number in of_needle[needle]}
-        numbers = sorted(found.union(self._book.patterns_without_needle))
-        if self._by_shape.has_met(shape):
-            numbers = [
-                number for number in numbers if compiled(for_any_digits(patterns[number][1])).search(text)
-            ]
-            self._by_shape.remember(shape, numbers)
-        return numbers
+        of_needle = self._book.patterns_of_needle
+        found = {number for needle in self._scanner.found(bare(text)) for number in of_needle[needle]}
+        return tuple(sorted(found.union(self._book.patterns_without_needle)))
+
+    def _study(self, text: bytes) -> _Prospects:
+        numberless, patterns = bare(text), self._book.patterns
+
+        def may_match(pattern: str) -> bool:
+            return bool(
+                compiled(pattern).search(text) or compiled(for_any_numbers(pattern)).search(numberless)
+            )
+
+        def always_matches(pattern: str) -> bool:
+            is_blind = "(?P<" not in pattern and not tells_digits_apart(pattern)
+            return is_blind and bool(compiled(pattern).search(text))
+
+        numbers = tuple(number for number in self._candidates(text) if may_match(patterns[number][1]))
+        deciding = [patterns[number][1] for number in numbers]
+        for index in {patterns[number][0] for number in numbers}:
+            deciding += filter(may_match, self._book.rules[index].unless)
+        if b"0" in numberless and not all(map(always_matches, deciding)):
+            return _Prospects(numbers, None)
+        return _Prospects(numbers, (self._matches(text, numbers, False), self._matches(text, numbers, True)))
 
 
-def _applies(rule: Rule, text: bytes, traceback: str) -> bool:
-    if any(compiled(pattern).search(text) for pattern in rule.unless):
-        return False
+def _applies(rule: Rule, traceback: str) -> bool:
     if rule.frames:
         frames = traceback.encode()
         return any(compiled(pattern).search(frames) for pattern in rule.frames)

@@ -9,7 +9,7 @@ import warnings
 from re import _parser  # type: ignore[attr-defined]
 from typing import Any
 
-from traintail.parse.shapes import ZERO_DIGITS
+from traintail.parse.shapes import bare
 
 _RARE_ENOUGH = 9  # Characters; shorter words are common in healthy output.
 _LONGEST = 32  # More makes the database larger, and no more exact.
@@ -24,7 +24,7 @@ _CLASSES = {"CATEGORY_DIGIT": r"\d", "CATEGORY_WORD": r"\w", "CATEGORY_SPACE": r
 def needles(pattern: str, *, in_blocks: bool) -> list[str] | None:
     """Caseless Vectorscan patterns, one of which is in any match; None if there are none.
 
-    Those that are not for blocks are to be looked for in a message's shape.
+    Those that are not for blocks are to be looked for in a message's `bare` form.
     """
     if re.search(r"\[:\^?[a-z]+:\]|\{,\d", pattern):
         return None  # Python reads `[[:alpha:]]` and `{,3}` as something else.
@@ -46,7 +46,7 @@ def _needles(nodes: list[Any], in_blocks: bool) -> list[str] | None:
             return [needle for found in each for needle in found]
         return [_relaxed(nodes)]
     if not in_blocks:
-        literals = {literal.encode().translate(ZERO_DIGITS).decode() for literal in literals}
+        literals = {bare(literal.encode()).decode() for literal in literals}
     return [_escaped(literal[-_LONGEST:]) for literal in sorted(literals)]
 
 

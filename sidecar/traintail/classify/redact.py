@@ -39,6 +39,7 @@ _SECRETS = (
     r"()\[REDACTED\][\w+/=.-]*[\w=]",
 )
 _LOOKAROUND = re.compile(r"\(\?<?[=!][^()]*\)")
+_PRINTABLE = b"\t\n" + bytes(range(0x20, 0x7F))
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 
 
@@ -64,4 +65,5 @@ def _suspects() -> Any:
 
 def presentable(text: str) -> str:
     """Redacted, and with nothing that a terminal would obey."""
-    return redact(text if text.replace("\n", " ").isprintable() else _UNPRINTABLE.sub("", text))
+    is_plain = text.isascii() and not text.encode().translate(None, _PRINTABLE)
+    return redact(text if is_plain else _UNPRINTABLE.sub("", text))

@@ -20,6 +20,12 @@ class Rulebook(Struct):
     progress_patterns: list[str] = []  # The user's.
 
 
+def _to_line_end(needle: str) -> str:
+    """So that a line is reported once, however many needles it holds."""
+    may_end_a_line = r"\n" in needle.replace(r"[^\n]", "")
+    return needle if may_end_a_line else rf"(?:{needle})[^\n]*\n"
+
+
 def compile_rulebook(rules: list[Rule]) -> Rulebook:
     from traintail.classify.needles import needles
     from traintail.classify.scanner import compile_needles
@@ -43,7 +49,10 @@ def compile_rulebook(rules: list[Rule]) -> Rulebook:
     block_database = None
     if in_blocks is not None:
         with contextlib.suppress(ValueError):  # A pattern too large for Vectorscan only makes us slower.
-            block_database = compile_needles(sorted(in_blocks), exact_case=TRIGGERS)
+            block_database = compile_needles(
+                [_to_line_end(needle) for needle in sorted(in_blocks)],
+                exact_case=[_to_line_end(trigger) for trigger in TRIGGERS],
+            )
     message_database = compile_needles(list(by_needle), once=True)
     return Rulebook(
         rules, patterns, list(by_needle.values()), without_needle, message_database, block_database

@@ -31,13 +31,12 @@ class Scanner:
         except hyperscan.error as error:
             raise ValueError(str(error)) from None
 
-    def last_bytes(self, lines: bytes) -> list[int]:
-        """Where each needle that is found ends, in order. A needle may begin with the line break before."""
+    def line_ends(self, lines: bytes) -> list[int]:
+        """In order, the ends of the lines that hold a needle. One may begin with the line break before."""
         places: list[int] = []
         add = places.append
         self._database.scan(b"\n" + lines, lambda _id, _start, end, _flags, _context: add(end - 2))
-        places.sort()
-        return places
+        return sorted({place if lines[place] == 10 else lines.index(10, place) for place in places})
 
     def found(self, text: bytes) -> list[int]:
         """Which needles are in the text."""

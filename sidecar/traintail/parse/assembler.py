@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from traintail import notes
 from traintail.parse import exception_lines as kinds
+from traintail.parse import stacks
 from traintail.parse.headers import own_level
 from traintail.parse.limits import MAX_MESSAGE_CHARS, MAX_OPEN_RECORDS
 from traintail.parse.lines import Line, rank_of
@@ -27,7 +28,7 @@ _NATIVE_OPENING = re.compile(
 _LAST_WORDS = re.compile(
     r"(?:\S+\.py|torchrun|deepspeed|accelerate|[\w-]+-(?:cli|train))(?: \S+)?: error: |Uncaught \w+Error: "
 )
-_SPEAKS_OF_AN_ERROR = re.compile(r"(?i)exception|error|fail|retry|could not|cannot|unable|skip")
+_SPEAKS_OF_AN_ERROR = re.compile(r"exception|error|fail|retry|could not|cannot|unable|skip")
 _REPEATED = re.compile(r" ?\[repeated (\d{1,6})x across cluster\].*")
 _SUMMARY_WORDS = (*SECTIONS, "host ", "rank", "exitcode", "traceback ")
 
@@ -74,6 +75,17 @@ class Assembler:
             self.close_all()
         return False
 
+    def join_stack(self, line: Line, block: bytes, start: int, end: int) -> int:
+        """Joins any run of frames after a line that a record has claimed. Gives where to go on."""
+        traceback = self.open.get(line.stream)
+        if not (line.text.startswith(stacks.LEADS) and traceback and traceback.takes_stacks(line.level)):
+            return end
+        lines, run_end = stacks.stack_after(block, start, line.text, is_dump=traceback.state == "side")
+        if not lines:
+            return end
+        traceback.take_stack(lines)
+        return run_end
+
     def begin(self, line: Line, at: float, before: Callable[[], str]) -> bool:
         """Reads a line that joined no record. Returns whether it opened one."""
         text, count = line.text.lstrip(" \t|+"), 1
@@ -96,7 +108,7 @@ class Assembler:
         elif not (text.startswith(_SUMMARY_WORDS) and self._read_summary(line, text, time)):
             record = self._add_line(line, text, time, count)
             record.level = line.level or own_level(text)
-            if record.level == "warning" and _SPEAKS_OF_AN_ERROR.search(text, 0, 200):
+            if record.level == "warning" and _SPEAKS_OF_AN_ERROR.search(text[:200].lower()):
                 self._state.lead_in = (line.stream, line.number, "logged")
             elif record.level == "error" and _LAST_WORDS.match(text):
                 record.level = "fatal"

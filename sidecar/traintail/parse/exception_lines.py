@@ -1,26 +1,25 @@
 """The kinds of line that a traceback is made of."""
 
-import functools
 import re
 
 _NAME = r"(?:[A-Za-z_][\w<>]*\.)*"
-_SURE_TYPE = (
+SURE_TYPE = (
     rf"{_NAME}(?:[A-Z_]\w*)?(?:(?<=\w)Error|Exception(?:Group)?|Interrupt|SystemExit|StopIteration|NotMet)"
     rf"|{_NAME}(?<=\.)(?:error|Error|gaierror|timeout)"
 )
 # Python prints the type and a colon; TensorFlow 1 and Ray put something in brackets between them.
 _ENDING = r"(?:\((?P<inner>[\w.]+)\)| \(see above for traceback\))?(?::(?: +(?P<message>.*)|$)|$)"
-SURE_EXCEPTION = re.compile(rf"(?P<type>{_SURE_TYPE}){_ENDING}")
+SURE_EXCEPTION = re.compile(rf"(?P<type>{SURE_TYPE}){_ENDING}")
 # Only in the exception's place, since `Loss: 0.3` has this form too.
 POSSIBLE_EXCEPTION = re.compile(
     rf"(?P<type>{_NAME}(?:_?[A-Z]+[a-z\d]+[A-Z]\w*|(?<=\.)\w+|[A-Z]{{2,}}[a-z]{{2,}}|Error|Empty|Full)){_ENDING}"
 )
 # An exception quoted in a line, or with a type that may as well be a logger's name.
-MENTIONS_EXCEPTION = re.compile(
+_MENTIONS_EXCEPTION = re.compile(
     r"^(?:[a-z_]\w*\.)+(?<=[a-z_]\.)[A-Z]\w{3,}: |(?<=[A-Za-z_.])(?:Error|Exception)(?:[*`]*: |\([\"'])"
 )
 NESTED_EXCEPTION = re.compile(rf"(?:\(\d\) )?(?:(?:UNKNOWN|Unknown|INVALID_ARGUMENT|Invalid argument): +)?"
-                              rf"(?=(?:{_SURE_TYPE}): )")  # fmt: skip
+                              rf"(?=(?:{SURE_TYPE}): )")  # fmt: skip
 
 HEADER = re.compile(
     r"(?:Original |Exception Group |traceback +: |[\w.]{1,80} +|╭─* ?|\+-+ )?"
@@ -36,9 +35,10 @@ LOOSE_FRAME = re.compile(
 CHAIN = ("During handling of the above exception", "The above exception was the direct cause")
 # Announces frames that say where an operation was defined, not where it failed.
 SIDE_STACK = re.compile(
-    r"Caused by op |Original stack trace for|Detected at node|.{0,200} defined at\b|in user code:"
+    r"Caused by op |Original stack trace for|Detected at node|in user code:"
     r"|Errors may have originated from|Input Source operations|Exception raised from"
     r"|(?:Current thread|Thread) 0x|Stack trace(?: returned|:)|Function call stack|\*\*\* Check failure"
+    r"|.{0,200} defined at\b"
 )
 NATIVE_FRAME = re.compile(r"frame #\d+:|\[bt\] \(|@ +0x|#\d+ +0x|\d+ +(?:paddle|phi|std|void|egr)\b")
 WARNING = re.compile(
@@ -56,11 +56,13 @@ BOILERPLATE = re.compile(
     r'|\d+ (?:successful operations|derived errors)|"""$|```'
     r"|[-=_*─+ ]{8,}+\d*+[-=_*─+ ]*+$|[\^~ ]++$|╰"
 )
-_LIBRARY = re.compile(
-    r"-packages[/\\]|[/\\]lib(?:64)?[/\\](?:python|runpy)|^<(?!ipython)|/bin/\w+$|\.pyx$", re.I
-)
+_LIBRARY = re.compile(r"-packages[/\\]|[/\\]lib\d*[/\\](?:python|runpy)|^<(?!ipython)|/bin/\w+$|\.pyx$", re.I)
 
 
-@functools.lru_cache(maxsize=512)
+def mentions_exception(text: str) -> bool:
+    is_named = "Error" in text or "Exception" in text
+    return bool(_MENTIONS_EXCEPTION.search(text) if is_named else _MENTIONS_EXCEPTION.match(text))
+
+
 def is_users_file(path: str) -> bool:
-    return not _LIBRARY.search(path)
+    return not ("-packages/" in path or "/lib/python" in path or _LIBRARY.search(path))

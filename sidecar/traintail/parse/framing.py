@@ -6,6 +6,7 @@ line feeds count as lines.
 
 import codecs
 import re
+from collections.abc import Callable
 
 from msgspec import Struct
 
@@ -16,8 +17,7 @@ _CURSOR_UP = re.compile(rb"\x1b\[\d{0,32}[AFG]")
 _ESCAPE = re.compile(
     rb"\x1b(?:\[[0-?]{0,32}[ -/]?[@-~]|\][^\x07\x1b\r\n]{0,500}(?:\x07|\x1b\\)|[()][AB0]|[=>78M])?"
 )
-_INVISIBLE = {"\N{NO-BREAK SPACE}".encode(): b" ", codecs.BOM_UTF8: b""}
-_LONGEST_ESCAPE = 512
+_STRETCH_BYTES = 1024
 _SNIFF_BYTES = 48
 
 
@@ -107,10 +107,17 @@ def _sniff_encoding(data: bytes) -> str:
 
 def without_escapes(block: bytes) -> bytes:
     """And without the invisible characters that pasting and joining files leave."""
-    for invisible, plain in _INVISIBLE.items():
-        if invisible[0] in block:  # One byte is far quicker to look for.
-            block = block.replace(invisible, plain)
-    if (first := block.find(b"\x1b")) < 0:
-        return block
-    end = block.rfind(b"\x1b") + _LONGEST_ESCAPE
-    return b"".join([block[:first], _ESCAPE.sub(b"", _CURSOR_UP.sub(b"\r", block[first:end])), block[end:]])
+    block = _cleaned_from(0xC2, block, lambda text: text.replace("\N{NO-BREAK SPACE}".encode(), b" "))
+    block = _cleaned_from(0xEF, block, lambda text: text.replace(codecs.BOM_UTF8, b""))
+    return _cleaned_from(0x1B, block, lambda text: _ESCAPE.sub(b"", _CURSOR_UP.sub(b"\r", text)))
+
+
+def _cleaned_from(byte: int, block: bytes, clean: Callable[[bytes], bytes]) -> bytes:
+    """Cleans a stretch of lines from each such byte on. One byte is far the quickest to look for."""
+    pieces, end, has_changed = [], 0, False
+    while (start := block.find(byte, end)) >= 0:
+        pieces.append(memoryview(block)[end:start])
+        end = block.find(b"\n", start + _STRETCH_BYTES) + 1 or len(block)
+        pieces.append(memoryview(cleaned := clean(block[start:end])))
+        has_changed |= len(cleaned) != end - start
+    return b"".join([*pieces, memoryview(block)[end:]]) if has_changed else block

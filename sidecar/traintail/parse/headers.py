@@ -4,28 +4,31 @@ import functools
 import re
 
 from traintail.model import Severity
+from traintail.parse.shapes import bare
 
 # "notice" stands for a logger's INFO and DEBUG.
 _LEVELS: dict[str, Severity] = {
     "D": "notice", "I": "notice", "N": "notice", "T": "notice",
     "W": "warning", "E": "error", "C": "error", "F": "fatal", "P": "fatal",
 }  # fmt: skip
-_DATE = r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d[.,\d]*"
+_DATE = r"\d++-\d++-\d++[ T]\d++:\d++:\d[.,\d]*"
 _LETTERED = re.compile(
     rf"(?:{_DATE}: )?([IWEF]) [\w/.+-]+:\d+\] ?"  # TensorFlow
-    r"|([IWEF])\d{4,8} [\d:.]+ +\d+ \S+?:\d+\] ?"  # glog, absl
-    r"|\[([IWEF])(?:\d{3,4} [\d:.]+)? \S+:\d+\] ?"  # c10
+    r"|([IWEF])\d+ [\d:.]+ +\d+ \S+?:\d+\] ?"  # glog, absl
+    r"|\[([IWEF])(?:\d+ [\d:.]+)? \S+:\d+\] ?"  # c10
     r"|\[(?:NeMo )?([IWE]) \d[^\]]{8,100}\] ?"  # NeMo, Tornado
     rf"|\[{_DATE} ([IWEC]) \d+ \d+\] (?:\(\w+\) )?\S+:\d+: ?"  # Ray's C++
-    r"|(?:\[[^\]]{10,30}\] )?\S+:\d+:\d+ \[\d+\] (?:\S+ )?(?=NCCL (?=WARN|INFO)(.))"
+    r"|(?:\[[^\]]{10,50}\] )?\S+:\d+:\d+ \[\d+\] (?:\S+ )?(?=NCCL (?=WARN|INFO)(.))"
     r"|\[[\d.]+\] \[\S+ *:\d+ *\] +\S+ +(?=UC[XC] +(?=WARN|ERROR|FATAL)(.))"
 )
 _LEVEL_WORD = re.compile(
     r"(?<![\w./=\"'-])(?:DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|CRITICAL|FATAL)(?![\w/=\"']|\.\w)"
     r"|(?<=\[)(?:info|warn(?:ing)?|error|critical|fatal|Info|Warning|Error|Fatal)(?= *\])"
 )
+# Where one may begin. Python skips ahead only for a pattern whose every branch starts with a literal.
+_LEVEL_START = re.compile(r"DEBUG|INFO|NOTICE|WARN|ERROR|CRITICAL|FATAL|\[[iwecfIWEF]")
 _FIELD = re.compile(r"\[[^\]]*\]|\([^)]*\)|\S*[\d._]\S*|\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) \w{3}\b|\b[AP]M\b")
-_CLOCK = r"(?:\d{2,4}[-/]\d\d(?:[-/]\d\d)?[ T_])?\d\d:\d\d:\d\d[.,\d]*Z?"
+_CLOCK = r"(?:\d++[-/]\d++(?:[-/]\d++)?[ T_])?\d++:\d++:\d[.,\d]*Z?"
 _HEADER_FIELDS = re.compile(
     r"(?:[ |:-]*+(?:"
     rf"{_CLOCK}|\[{_CLOCK}\]"
@@ -42,7 +45,6 @@ _SELF_LABELLED = re.compile(
     r"(?::(?! *[-\d.e%]+$)|(?<=WARN) )"
 )
 _EXCEPTION_TYPE = re.compile(r"[\w.]*\w(?:Error|Exception): |Exception: ")
-_ZERO_DIGITS = str.maketrans("123456789", "0" * 9)
 _LOGGER_NAME = re.compile(rf":(?:{_DATE}:)?[A-Za-z_][\w.-]{{0,80}}:(?:\d+: )?(?=\S|$)|:{_DATE}:")
 
 
@@ -50,8 +52,9 @@ def peel_header(text: str, has_stamp: bool) -> tuple[str, Severity | None]:
     """The text after a logger's header, and its level; the whole text and None if it has no header."""
     if match := _LETTERED.match(text):
         return text[match.end() :], _LEVELS[match[match.lastindex or 0]]
-    word = _LEVEL_WORD.search(text, 0, 140)
-    if word is None or not _is_header_start(text[: word.start()].translate(_ZERO_DIGITS), has_stamp):
+    start = _LEVEL_START.search(text, 0, 140)
+    word = start and _LEVEL_WORD.search(text, start.start(), 140)
+    if word is None or not _is_header_start(bare(text[: word.start()].encode()).decode(), has_stamp):
         stamp = _STAMP_ONLY.match(text)
         return (text[stamp.end() :] if stamp else text), None
     end, level = word.end(), _LEVELS[word[0][0].upper()]
@@ -81,7 +84,7 @@ def _is_header_start(start: str, has_stamp: bool) -> bool:
     words = re.findall(r"[^\W\d]+", _FIELD.sub(" ", start))
     if not words:
         return True
-    if has_stamp or "0:00" in start:
+    if has_stamp or "0:0" in start:
         return len(words) <= 2
     is_set_off = len(words) == 1 and start.rstrip().endswith((":", "-", "|", "["))
     return is_set_off or (len(words) <= 2 and words[-1].isupper())

@@ -55,6 +55,10 @@ def lines_of(segment: str, number: int, outer: Stream = UNPREFIXED, stamp: str |
     pieces = unglue(text)
     if pieces is None:
         return [_line(number, text, stream, stamp)]
+    if len(pieces) == 2 and pieces[1].startswith('File "'):
+        line = _line(number, text, stream, stamp)
+        if line.text.lstrip() == pieces[1]:  # Nothing but a logger's header stood before it.
+            return [line]
     lines = []
     for piece in pieces:
         text, stream, own_stamp = peel_prefixes(piece, stream)

@@ -6,7 +6,7 @@ from typing import Literal
 
 import re2
 
-from traintail.parse.shapes import ZERO_DIGITS
+from traintail.parse.shapes import bare
 
 Milestone = Literal["restarted", "launched", "finished", "checkpoint"]
 
@@ -47,13 +47,13 @@ _OF_A_PART = re.compile(r"(?i)\w*[ :]+(?:for |of |on )?(?:epoch|step|round|batch
 
 
 def milestone_of(message: str) -> Milestone | None:
-    return _milestone_of_shape(message[:500].encode().translate(ZERO_DIGITS))
+    return _milestone_of_bare(bare(message[:500].encode()))
 
 
 @functools.lru_cache(maxsize=1024)
-def _milestone_of_shape(shape: bytes) -> Milestone | None:
-    message = shape.decode()
-    match = _ANY.search(message) if _ANY_QUICKLY.search(shape) else None
+def _milestone_of_bare(text: bytes) -> Milestone | None:
+    message = text.decode()
+    match = _ANY.search(message) if _ANY_QUICKLY.search(text) else None
     if match is None:
         return None
     if match["restarted"] or match["launched"]:

@@ -6,15 +6,15 @@ from datetime import datetime
 
 from msgspec import Struct, structs
 
-_STAMP = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?"
+STAMP = r"\d++-\d++-\d++[T ]\d++:\d++:\d++(?:[.,]\d++)?(?:Z|[+-]\d++(?::\d++)?)?"
 _HOST = (
-    r"(?!python|slurmstepd|mlx\d|pip\d|h\dpy|s\d[:a-z]|collect\d|cc\d|urllib|boto|cv\d:|fp\d|bf\d\d|top\d|epoch|step|iter|layer)"
+    r"(?!python|slurmstepd|mlx\d|pip\d|h\dpy|s\d[:a-z]|collect\d|cc\d|urllib|boto|cv\d:|fp\d|bf\d|top\d|epoch|step|iter|layer)"
     r"(?:[a-z][a-z.-]{0,40}+\d[a-z\d.-]{0,60}+(?<!error)|\d+\.\d+\.\d+\.\d+|localhost)"
 )
 _LAUNCHERS = (
     r"\[rank(?P<rank>\d{1,6})\]: ?",
     r" {0,5}(?:P\d+ +)?(?P<task>\d{1,6}):(?: |$)",  # srun --label
-    r"\[(?P<role>(?:default|trainer|worker|main)?\d{1,3})\]:(?=.)",  # torchrun --tee
+    r"\[(?P<role>(?:default|trainer|worker|main)\d{1,6}|\d{1,3})\]:(?=.)",  # torchrun --tee
     r"\[(?:\d+,)?(?P<mpi>\d{1,6})\]<(?P<mpi_stream>std(?:out|err))>:",  # Open MPI, Horovod
     r"\((?P<actor>(?:[\w.:<>#-]{1,80}(?:\[\w+\])? ){0,3}pid=\d+|raylet)(?:, ip=(?P<ip>[\d.]+))?\) ",  # Ray
     rf"(?P<host>{_HOST})(?: (?P<host_task>\d{{1,6}}))?: ",  # pdsh, PALS
@@ -27,7 +27,7 @@ PREFIX = re.compile(
     r"(?: {0,4}\d{1,6}\. |> )?"  # Pasted with line numbers, or quoted.
     r"(?:kern  :[a-z ]{6}: )?"  # dmesg --decode
     rf"(?P<pod>\[pod/[^\]]{{1,300}}\] )?"
-    rf"(?:\[?(?P<stamp>{_STAMP})\]?(?: (?P<pipe>stdout|stderr) [PF]|:(?= \[))?(?: |$))?"
+    rf"(?:\[?(?P<stamp>{STAMP})\]?(?: (?P<pipe>stdout|stderr) [PF]|:(?= \[))?(?: |$))?"
     rf"(?P<launchers>{_ANY_LAUNCHERS})"
 )
 
@@ -82,9 +82,13 @@ def stream_of(pipe: str, launchers: str, outer: Stream = UNPREFIXED) -> Stream:
     )
 
 
+def has_zone(stamp: str) -> bool:
+    return stamp[-1] == "Z" or "+" in stamp or stamp.count("-") > 2
+
+
 def time_of(stamp: str | None, fallback: float) -> float:
     """The log's own time where it has a zone, and is not in the future."""
-    if stamp is None or not (stamp[-1] == "Z" or stamp[-6] in "+-" or stamp[-5] in "+-"):
+    if stamp is None or not has_zone(stamp):
         return fallback
     try:
         time = datetime.fromisoformat(stamp).timestamp()

@@ -1,57 +1,112 @@
-"""A text's shape: itself with every digit a zero. Most of a log repeats a few shapes."""
+"""Remembering what holds for a text whatever its numbers are. Most of a log repeats a few forms.
 
-import functools
+A text's shape is itself with every digit a zero. Its outline also forgets how long each number is.
+"""
+
+import itertools
 import re
-from typing import TypeVar
+from collections.abc import Callable
+from typing import Generic, TypeVar
 
 ZERO_DIGITS = bytes.maketrans(b"123456789", b"0" * 9)
-MAX_SHAPE_BYTES = 2000
 KnownT = TypeVar("KnownT")
 
-_MOST_BYTES = 2 << 20
-_ENTRY_BYTES = 500
-_MOST_MET = 4096
-_TOKEN = re.compile(r"\\.|\{\d+(?:,\d*)?\}|\(\?P?<\w+>|\[\^?\]?(?:\\.|\[:\^?\w+:\]|[^\]])*\]|\d", re.DOTALL)
+# An outline tells numbers of up to six digits, such as ranks, from longer ones.
+_LONG = 7
+_DIGITS = re.compile(rb"\d+")
+# `split` is by far the quickest way to close up runs, so digits become blanks, and blanks bytes that no
+# UTF-8 holds.
+_DIGITS_AS_BLANKS = bytes.maketrans(
+    b"0123456789 \t\v\f\n\r\xf8\xf9\xfa\xfb\xfc\xfd\xfe",
+    b" " * 10 + b"\xf8\xf9\xfa\xfb\xfc\xfd" + b"\xff" * 7,
+)
+_BLANKS_BACK = bytes.maketrans(b"\xf8\xf9\xfa\xfb\xfc\xfd", b" \t\v\f\n\r")
+_LONG_BLANK = b" " * _LONG
+
+_MAX_TEXT_BYTES = 2000
+_ENTRY_BYTES = 400
+_MOST_MET = 8192
 
 
-@functools.lru_cache(maxsize=512)
-def for_any_digits(pattern: str) -> str:
-    """An RE2 pattern that matches every text with the shape of one that `pattern` matches.
+def outline_of(text: bytes) -> bytes:
+    blanked = (b"^%b$" % text).translate(_DIGITS_AS_BLANKS)
+    return b"0".join(blanked.replace(_LONG_BLANK, b"\xfe").split())
 
-    It is the same pattern where that does not tell one digit from another.
+
+def bare(text: bytes) -> bytes:
+    """With each number a single zero."""
+    blanked = (b"^%b$" % text).translate(_DIGITS_AS_BLANKS)
+    return b"0".join(blanked.split())[1:-1].translate(_BLANKS_BACK)
+
+
+def extremes(text: bytes) -> tuple[bytes, bytes]:
+    """The shortest and the longest text of its outline."""
+
+    def resized(number: re.Match[bytes], digit: bytes, loose_digits: int) -> bytes:
+        long, loose = divmod(len(number[0]), _LONG)
+        return digit * (long * _LONG + (loose and loose_digits))
+
+    return (
+        _DIGITS.sub(lambda number: resized(number, b"1", 1), text),
+        _DIGITS.sub(lambda number: resized(number, b"9", _LONG - 1), text),
+    )
+
+
+def divider(text: bytes, *cuts: int) -> re.Pattern[bytes]:
+    """Matches a start with the outline of `text`, in one group for each piece between the cuts."""
+    pieces = (_DIGITS.split(text[start:end]) for start, end in itertools.pairwise([0, *cuts, len(text)]))
+    return re.compile(b"".join(rb"((?:\D*+\d++){%d}.{%d})" % (len(p) - 1, len(p[-1])) for p in pieces))
+
+
+class ShapeMemory(Generic[KnownT]):
+    """What `study` says of recent texts, in bounded memory.
+
+    `study` must give only what holds for every text of the same shape. That is taken to hold for the
+    whole outline where its shortest and longest texts give the same: limits on a length are what could
+    tell them apart, and one of the two would pass any such limit that a text between them does.
     """
-    if re.search(r"\\[xQ\d]", pattern):
-        return ""  # A digit may be hidden in an escape.
-    return _TOKEN.sub(_loosened, pattern)
 
-
-def _loosened(token: re.Match[str]) -> str:
-    if token[0].isdigit():
-        return "[0-9]" if token[0].isascii() else token[0]
-    if token[0].startswith("[") and re.search("[0-9]", token[0].replace("0-9", "")):
-        return "(?s:.)"
-    return token[0]
-
-
-class ShapeMemory(dict[bytes, KnownT]):
-    """What is known of recent shapes, in bounded memory."""
-
-    def __init__(self) -> None:
-        self._bytes = 0
+    def __init__(self, study: Callable[[bytes], KnownT], *, most_bytes: int = 1 << 20) -> None:
+        self._study, self._most_bytes, self._bytes = study, most_bytes, 0
+        self._by_shape: dict[bytes, KnownT] = {}
+        self._by_outline: dict[bytes, KnownT] = {}
         self._met: set[int] = set()
+        self._uneven: set[int] = set()  # Outlines whose texts do not all give the same.
 
-    def has_met(self, shape: bytes) -> bool:
-        """False the first time, so that nothing is spent on text that never repeats."""
+    def recall(self, text: bytes) -> KnownT | None:
+        """None the first time, so that nothing is spent on text that never repeats."""
+        shape = text.translate(ZERO_DIGITS)
+        if (known := self._by_shape.get(shape)) is not None:
+            return known
+        outline = outline_of(shape)
+        if (known := self._by_outline.get(outline)) is not None:
+            return known
+        return self._learn(text, shape, outline) if len(text) <= _MAX_TEXT_BYTES else None
+
+    def known_of(self, shape: bytes) -> KnownT | None:
+        return self._by_shape.get(shape) or self._by_outline.get(outline_of(shape))
+
+    def _learn(self, text: bytes, shape: bytes, outline: bytes) -> KnownT | None:
         if hash(shape) in self._met:
-            return True
+            return self._keep(self._by_shape, shape, self._study(text))
         if len(self._met) >= _MOST_MET:
             self._met.clear()
+            self._uneven.clear()
         self._met.add(hash(shape))
-        return False
+        if hash(outline) not in self._met or hash(outline) in self._uneven:
+            self._met.add(hash(outline))
+            return None
+        known = self._study(text)
+        if all(self._study(extreme) == known for extreme in extremes(text)):
+            return self._keep(self._by_outline, outline, known)
+        self._uneven.add(hash(outline))
+        return self._keep(self._by_shape, shape, known)
 
-    def remember(self, shape: bytes, known: KnownT) -> None:
-        self._bytes += len(shape) + _ENTRY_BYTES
-        if self._bytes > _MOST_BYTES:
-            self.clear()
+    def _keep(self, table: dict[bytes, KnownT], key: bytes, known: KnownT) -> KnownT:
+        self._bytes += len(key) + _ENTRY_BYTES
+        if self._bytes > self._most_bytes:
+            self._by_shape.clear()
+            self._by_outline.clear()
             self._bytes = 0
-        self[shape] = known
+        table[key] = known
+        return known

@@ -11,6 +11,7 @@ _STEP = (
     r"|(?i:\b(?:train_)?loss['\"]? ?[:=] ?[0-9]+\.[0-9]+)"
 )
 _HAS_DIGIT = re.compile("[0-9]")
+_MAY_BE = re.compile("step|iter|epoch|batch|loss|/[0-9]")
 _IN_LINE = re.compile(_STEP)
 _OPTIONS = re2.Options()
 _OPTIONS.encoding = re2.Options.Encoding.LATIN1
@@ -18,7 +19,8 @@ _IN_BLOCK = re2.compile(_STEP.encode(), _OPTIONS)
 
 
 def is_step(message: str) -> bool:
-    return _HAS_DIGIT.search(message, 0, 100) is not None and _IN_LINE.search(message, 0, 100) is not None
+    start = message[:100]
+    return bool(_HAS_DIGIT.search(start) and _MAY_BE.search(start.lower()) and _IN_LINE.search(start))
 
 
 def next_step(block: bytes, start: int, end: int) -> tuple[bytes, int] | None:

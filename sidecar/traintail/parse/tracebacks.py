@@ -3,6 +3,7 @@
 Indentation and blank lines are never relied on, since pasting and loggers lose them.
 """
 
+import itertools
 import re
 from collections.abc import Callable
 from typing import Literal
@@ -21,6 +22,7 @@ from traintail.parse.limits import (
 )
 from traintail.parse.lines import Line
 from traintail.parse.record import Fate, Link, Record
+from traintail.parse.stacks import first_of_the_user, frame_in
 from traintail.parse.torchrun_summary import SECTIONS
 
 CUT_OFF = "Traceback cut off before its exception"
@@ -55,7 +57,7 @@ class Traceback(Struct, omit_defaults=True):
     message_level: Severity | None = None
     user_frame: str | None = None
     library_file: str | None = None
-    frames: int = 0  # Of the present link.
+    frames: int = 0  # Of the present link; only whether there are any is exact.
     since_frame: int = 0
     strays: int = 0
     flush_left: int = 0
@@ -64,6 +66,7 @@ class Traceback(Struct, omit_defaults=True):
     omitted: int = 0
     given: int = 0  # Links, when it was last given out while still open.
     has_grown: bool = False  # Since then, or since it began.
+    frames_level: Severity | None = None  # Of a logger that puts its header on every line.
 
     def offer(self, line: Line, stands_alone: Callable[[str], bool]) -> Verdict:
         text = line.text.lstrip(" \t|+")[:MAX_MESSAGE_CHARS]
@@ -74,24 +77,47 @@ class Traceback(Struct, omit_defaults=True):
         else:
             verdict = self._offer_after_exception(line, text, stands_alone)
         if verdict == "taken":
-            self._keep(line)
+            self._keep([line.text[:RECORD_LINE_CHARS]])
         return verdict
+
+    def takes_stacks(self, level: Severity | None) -> bool:
+        """Whether `take_stack` may be given lines of this level."""
+        if self.state == "frames":
+            return not self.is_loose and level == self.frames_level
+        return self.state == "side" and level is None
+
+    def take_stack(self, lines: list[str]) -> None:
+        """As `offer` would take each line of a run that `stack_after` has found."""
+        frames = [line for line in lines if line[2] == "F"]
+        if self.state == "side":
+            if not self.links[-1].type and (frame := frame_in(first_of_the_user(frames))):
+                self._offer_side_frame(frame)
+            self.since_frame = 0 if lines[-1:] == frames[-1:] else 2
+        elif frames:
+            # Only the outermost, the user's innermost and the innermost leave a trace.
+            telling = ["" if self.frames else frames[0], first_of_the_user(reversed(frames)), frames[-1]]
+            for line, _ in itertools.groupby(telling):
+                if frame := frame_in(line):
+                    self._note_frame(frame)
+            self.since_frame = lines[::-1].index(frames[-1])
+        else:
+            self.since_frame += len(lines)
+        self._keep(lines)
 
     def open_native(self, line: Line, text: str, thrown_type: str | None) -> None:
         """C++'s `terminate`, or the dump of Python's fault handler."""
         self.fate = "died"
         self._add_link(line, thrown_type or "", text.removeprefix("what():").lstrip())
-        self._keep(line)
+        self._keep([line.text[:RECORD_LINE_CHARS]])
 
-    def _keep(self, line: Line) -> None:
+    def _keep(self, lines: list[str]) -> None:
         self.has_grown = True
-        if len(self.head) < RECORD_HEAD_LINES:
-            self.head.append(line.text[:RECORD_LINE_CHARS])
-            return
-        self.tail.append(line.text[:RECORD_LINE_CHARS])
-        if len(self.tail) > RECORD_TAIL_LINES:
-            del self.tail[0]
-            self.omitted += 1
+        room = RECORD_HEAD_LINES - len(self.head)
+        self.head += lines[:room]
+        self.tail += lines[room:]
+        if (excess := len(self.tail) - RECORD_TAIL_LINES) > 0:
+            del self.tail[:excess]
+            self.omitted += excess
 
     def _add_link(self, line: Line, type_name: str, head: str) -> None:
         if len(self.links) == MAX_LINKS:
@@ -122,8 +148,9 @@ class Traceback(Struct, omit_defaults=True):
 
     def _offer_in_frames(self, line: Line, text: str, stands_alone: Callable[[str], bool]) -> Verdict:
         self.since_frame += 1
-        is_foreign = line.level is not None and line.level != self.level
+        is_foreign = line.level not in (None, self.level, self.frames_level)
         if frame := kinds.FRAME.match(text):
+            self.frames_level = line.level
             self._note_frame(frame)
         elif match := kinds.SURE_EXCEPTION.match(text):
             if self.since_frame == 1 and line.text[0] == " " and match["message"] is None and self.frames:

@@ -25,16 +25,23 @@ _STARTS = [
         ("Fatal Python", r"Fatal Python error: "),
     )
 ]  # fmt: skip
+MARKS_WITHOUT_A_COLON = ("Traceback (", "]<std", "above exception", "slurmstepd", "terminate called")
 _CLOCK = re.compile(r":\d\d:\d\d\.\d+(?:: [IWEF] | +\d+ )")
 _STAMPED_START = re.compile(
     r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d+: [IWEF] |[IWEF]\d{4} \d\d:\d\d:\d\d\.\d+ +\d+ \S+:\d+\] "
 )
+_BARE_GLOG_START = re.compile(rb"[IWEF]0 0:0:0\.0 +0 ")
 _AFTER_BAR = re.compile(r"\[[\d:]+<[\d:?]+,[^\[\]]{0,300}\](?=[^ ]| +[A-Z/\[])")
 _EXCEPTION_AFTER_FRAME = re.compile(
     r" (?=(?:[a-z_]\w*\.)*\w*(?:Error|Exception|Interrupt|\.error)(?:\(\w+\))?(?:: |:?$))"
     r"(?<!except )(?<!raise )(?<!in )"
 )
 _EXCEPTION_AFTER_KERAS = re.compile(r"(?<=\d)(?=/\S{1,300}\.py:\d+: \w*Warning: |[A-Z]\w+Error: )")
+
+
+def may_hold_a_stamped_start(numberless: bytes) -> bool:
+    """Where such a line is glued to a number, only the length of its date tells where it begins."""
+    return numberless.find(b"0-0-0 0:0:0.0: ", 1) > 0 or bool(_BARE_GLOG_START.search(numberless, 1))
 
 
 def unglue(text: str) -> list[str] | None:
@@ -56,12 +63,13 @@ def unglue(text: str) -> list[str] | None:
         return None
     indent = len(text) - len(text.lstrip(" |+│"))
     rest = text[indent + 1 :]
-    starts = [start for mark, start in _STARTS if mark in rest]
+    cuts: set[int] = set()
+    for mark, pattern in _STARTS:
+        if mark in rest:
+            cuts.update(match.start() for match in pattern.finditer(text, indent + 1))
     if _CLOCK.search(rest, 13 if text[0].isdigit() else 8):  # Past the line's own.
-        starts.append(_STAMPED_START)
-    cuts = (
-        {match.start() for start in starts for match in start.finditer(text, indent + 1)} if starts else set()
-    )
+        stamps = (match.start() for match in _STAMPED_START.finditer(text, indent + 1))
+        cuts.update(cut for cut in stamps if not text[:cut].isdigit())
     if "%|" in text or "it/s" in text or "s/it" in text:
         cuts.update(match.end() for match in _AFTER_BAR.finditer(text))
     if "ETA: " in text:

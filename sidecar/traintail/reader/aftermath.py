@@ -9,6 +9,7 @@ from traintail.parse.steps import next_step
 # A bar is drawn once more as its process exits, so one step proves nothing.
 _STEPS_TO_RESUME = 3
 _LINES_TO_CARRY_ON = 200
+_FAR_BYTES = 32 << 10
 
 
 class Aftermath(Struct, omit_defaults=True):
@@ -22,22 +23,19 @@ class Aftermath(Struct, omit_defaults=True):
     def begin(self) -> None:
         self.steps, self.lines_left = [], _LINES_TO_CARRY_ON
 
-    def passes_quietly(self, lines: int) -> bool:
+    def passes_quietly(self, block: bytes, start: int, end: int) -> bool:
         """Counts lines that hold no step, unless they would bring a turn."""
-        if 0 < self.lines_left <= lines:
-            return False
-        self.lines_left = max(self.lines_left - lines, 0)
+        if self.lines_left:
+            if end - start > _FAR_BYTES or (lines := block.count(10, start, end)) >= self.lines_left:
+                return False
+            self.lines_left -= lines
         return True
 
     def next_turn(
         self, block: bytes, start: int, end: int
     ) -> tuple[Literal["resumed", "carried_on"], int] | None:
         """Reads ordinary output up to its first turn, and says where that is."""
-        limit = end
-        if self.lines_left and block.count(b"\n", start, end) >= self.lines_left:
-            limit = start
-            for _ in range(self.lines_left):
-                limit = block.index(b"\n", limit) + 1
+        lines, limit = _first_lines(block, start, end, self.lines_left) if self.lines_left else (0, end)
         position = start
         while self.steps is not None and (step := next_step(block, position, limit)):
             # One step a segment, since a line may hold a step, an epoch and a loss.
@@ -48,10 +46,21 @@ class Aftermath(Struct, omit_defaults=True):
                 self.steps, self.lines_left = None, _LINES_TO_CARRY_ON
                 return "resumed", position
         if self.lines_left:
-            self.lines_left -= block.count(b"\n", start, limit)
+            self.lines_left -= lines
             if not self.lines_left:
                 return "carried_on", limit
         return None
+
+
+def _first_lines(block: bytes, start: int, end: int, most: int) -> tuple[int, int]:
+    """How many there are, and where the last ends if they are `most`; else `end`."""
+    lines = 0
+    for near in range(start, end, _FAR_BYTES):
+        far = min(near + _FAR_BYTES, end)
+        pieces = block[near:far].split(b"\n", most - lines)
+        if (lines := lines + len(pieces) - 1) == most:
+            return lines, far - len(pieces[-1])
+    return lines, end
 
 
 def _segment_end(block: bytes, position: int, limit: int) -> int:

@@ -9,10 +9,12 @@ from msgspec.structs import replace
 from traintail.classify.classifier import Judgement
 from traintail.classify.fingerprint import fingerprint
 from traintail.classify.redact import presentable
-from traintail.model import MESSAGE_LIMIT, Device, Evidence, Findings, Mark, Role, Tally
+from traintail.model import MESSAGE_LIMIT, ClassInfo, Device, Evidence, Findings, Mark, Role, Tally
 from traintail.parse.clocks import last_clock
 from traintail.parse.devices import KERNEL_CLASSES, device_of
 from traintail.parse.record import Record
+
+TallyKey = tuple[object, ...]
 
 _CONTEXT_LINES = 8
 _RESEND_SECONDS = 60.0
@@ -47,8 +49,8 @@ class CollectorState(Struct, omit_defaults=True):
 class Collector:
     def __init__(self, state: CollectorState) -> None:
         self.state = state
-        self._tallies: dict[tuple[object, ...], Tally] = {}
-        self._earlier: dict[tuple[object, ...], Tally] = {}
+        self._tallies: dict[TallyKey, Tally] = {}
+        self._earlier: dict[TallyKey, Tally] = {}
         self._timeline: list[Evidence | Mark] = []
         self._since_mark: dict[tuple[object, ...], Evidence] = {}
 
@@ -72,19 +74,20 @@ class Collector:
             self._forget_sent()
 
     def add(self, record: Record, judgement: Judgement, before: Callable[[], str]) -> None:
-        if record.count and not self.count_again(judgement, record.time, record.count):
+        if record.count and not self.count_again(
+            tally_key(judgement), judgement.kind, record.time, record.count
+        ):
             self._begin_tally(record, judgement)
         if judgement.strength is not None:
             self._add_evidence(record, judgement, before)
 
-    def count_again(self, judgement: Judgement, time: float, count: int = 1) -> bool:
+    def count_again(self, key: TallyKey, kind: ClassInfo, time: float, count: int = 1) -> bool:
         """False, with nothing counted, where there is no tally of its kind to go by."""
-        key = (judgement.kind.id, judgement.fingerprint, judgement.severity)
         tally = self._tallies.get(key)
         if tally is None:
             if (earlier := self._earlier.get(key)) is None:
                 return False
-            tally = replace(earlier, kind=judgement.kind, count=0, first_time=time, last_time=time)
+            tally = replace(earlier, kind=kind, count=0, first_time=time, last_time=time)
             self._tallies[key] = tally
         tally.count += count
         if time > tally.last_time:
@@ -92,7 +95,7 @@ class Collector:
         return True
 
     def _begin_tally(self, record: Record, judgement: Judgement) -> None:
-        key: tuple[object, ...] = (judgement.kind.id, judgement.fingerprint, judgement.severity)
+        key = tally_key(judgement)
         if device := _device(record, judgement):
             key += (device,)
             if tally := self._tallies.get(key):
@@ -165,6 +168,10 @@ class Collector:
         self._since_mark.clear()
         self.state.texts_sent.clear()
         self.state.passage = None
+
+
+def tally_key(judgement: Judgement) -> TallyKey:
+    return judgement.kind.id, judgement.fingerprint, judgement.severity
 
 
 def _is_same_checkpoint(last: Evidence | Mark, mark: Mark) -> bool:

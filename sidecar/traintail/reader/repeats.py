@@ -1,73 +1,73 @@
-"""Remembering what a line comes to, where every line of its shape comes to the same.
+"""Remembering what a line comes to, where it comes to the same with any numbers in it.
 
 A job may print one warning a million times with other ranks and times in it. Reading each costs
-tens of microseconds, and looking its shape up costs one.
+tens of microseconds, and recalling it costs one or two.
 """
 
+import functools
+import re
 import weakref
 from collections import Counter
 
 from msgspec import Struct
 
-from traintail.classify.classifier import Classifier, Judgement
+from traintail.classify.classifier import Classifier
+from traintail.model import ClassInfo
 from traintail.parse.assembler import Assembler, AssemblerState, may_be_quoted
-from traintail.parse.lines import lines_of
+from traintail.parse.layouts import only_line
 from traintail.parse.milestones import Milestone, milestone_of
-from traintail.parse.shapes import ShapeMemory
-
-# Their digits matter: a colour code that lost its escape byte, Ray's count, a JSON escape.
-_TELLING_DIGITS = (b"[0m", b"x across cluster]", b"\\u")
+from traintail.parse.prefixes import has_zone
+from traintail.parse.shapes import ShapeMemory, divider
+from traintail.reader.collector import TallyKey, tally_key
 
 
 class Repeat(Struct, gc=False):
-    judgement: Judgement | None  # None: it is no event.
-    lead_in: str  # As the assembler notes it for the lines that follow.
-    stamp: slice | None
-    milestone: Milestone | None
+    """A whole line that the scan hit, while no record is open."""
+
+    must_be_read: bool = False
+    event: tuple[TallyKey, ClassInfo] | None = None
+    lead_in: str = ""  # As the assembler notes it for the lines that follow.
+    stamp: re.Pattern[bytes] | None = None  # Its second group is the line's time.
+    milestone: Milestone | None = None
+
+    @property
+    def is_only_counted(self) -> bool:
+        """Neither its place nor a time of its own matters."""
+        return not (self.must_be_read or self.stamp or self.milestone)
 
 
-class Repeats:
-    """For whole lines that the scan hit, while no record is open."""
-
-    def __init__(self, classifier: Classifier) -> None:
-        self._classifier = weakref.proxy(classifier)
-        self.by_shape: ShapeMemory[Repeat | None] = ShapeMemory()  # None: such lines must be read.
-
-    def learn(self, shape: bytes, segment: bytes) -> Repeat | None:
-        if shape in self.by_shape or not self.by_shape.has_met(shape):
-            return None
-        is_plain = not any(text in shape for text in _TELLING_DIGITS)
-        repeat = self._read_alone(segment) if is_plain else None
-        self.by_shape.remember(shape, repeat)
-        return repeat
-
-    def _read_alone(self, segment: bytes) -> Repeat | None:
-        lines = lines_of(segment.decode(errors="replace"), 0)
-        if len(lines) != 1:
-            return None
-        line, state = lines[0], AssemblerState()
-        assembler = Assembler(state, Counter())
-        if assembler.begin(line, 0.0, str) or state.summary:
-            return None
-        judgement = None
-        for record in assembler.records:
-            if not self._classifier.ignores_digits(record.links[0].head):
-                return None
-            judgement = self._classifier.judge(record)
-        if (judgement and judgement.strength) or ((judgement or state.lead_in) and may_be_quoted(line)):
-            return None
-        stamp = None
-        if line.stamp:
-            start = segment.find(written := line.stamp.encode())
-            if start != segment.rfind(written):
-                return None
-            stamp = slice(start, start + len(written))
-        return Repeat(judgement, state.lead_in[2] if state.lead_in else "", stamp, milestone_of(line.text))
+_MUST_BE_READ = Repeat(must_be_read=True)
 
 
-_of_classifier: weakref.WeakKeyDictionary[Classifier, Repeats] = weakref.WeakKeyDictionary()
+def _read_alone(classifier: Classifier, segment: bytes) -> Repeat:
+    line, state = only_line(segment), AssemblerState()
+    assembler = Assembler(state, Counter())
+    if line is None or assembler.begin(line, 0.0, str) or state.summary:
+        return _MUST_BE_READ
+    repeat = Repeat(lead_in=state.lead_in[2] if state.lead_in else "", milestone=milestone_of(line.text))
+    for record in assembler.records:
+        if not classifier.ignores_digits(record.links[0].head):
+            return _MUST_BE_READ
+        if judgement := classifier.judge(record):
+            if judgement.strength:
+                return _MUST_BE_READ
+            repeat.event = tally_key(judgement), judgement.kind
+    if (repeat.event or repeat.lead_in) and may_be_quoted(line):
+        return _MUST_BE_READ
+    if line.stamp and has_zone(line.stamp):
+        start = segment.find(written := line.stamp.encode())
+        if start != segment.rfind(written):
+            return _MUST_BE_READ
+        repeat.stamp = divider(segment[: start + len(written)], start)
+    return repeat
 
 
-def repeats_of(classifier: Classifier) -> Repeats:
+_of_classifier: weakref.WeakKeyDictionary[Classifier, ShapeMemory[Repeat]] = weakref.WeakKeyDictionary()
+
+
+def repeats_of(classifier: Classifier) -> ShapeMemory[Repeat]:
     """One for all of a classifier's sources, and gone with it when the rules are reloaded."""
-    return _of_classifier.get(classifier) or _of_classifier.setdefault(classifier, Repeats(classifier))
+    if classifier not in _of_classifier:
+        study = functools.partial(_read_alone, weakref.proxy(classifier))
+        _of_classifier[classifier] = ShapeMemory(study, most_bytes=2 << 20)
+    return _of_classifier[classifier]

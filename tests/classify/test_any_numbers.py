@@ -1,0 +1,55 @@
+"""A pattern is ruled out for a form of message only if no numbers in it would match."""
+
+import pytest
+
+from tests.classify.test_catalog import RULES
+from traintail.classify.any_numbers import for_any_numbers, tells_digits_apart
+from traintail.classify.rule import compiled
+from traintail.parse.shapes import bare
+
+
+def may_match(pattern, text):
+    return bool(compiled(for_any_numbers(pattern)).search(bare(text.encode())))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text"),
+    [
+        (r"status 5\d\d\b", "status 503"),
+        (r"code (?:4|5)[0-9]{2}$", "code 404"),
+        (r"id \w{8} lost", "id ab12cd34 lost"),
+        (r"at ...: ", "at 120: "),
+        (r"port [ -~]{4} ", "port 8080 "),
+        (r"port [[:digit:]]{2,4}?,", "port 8080,"),
+        (r"(?P<rank>\d+)(\.\d\d){2} left", "7.10.25 left"),
+        (r"\pN\pN apples", "12 apples"),
+        (r"\x31\x32 apples", "12 apples"),
+        (r"1\B2", "12"),
+    ],
+)
+def test_a_loosened_pattern_still_matches(pattern, text):
+    assert compiled(pattern).search(text.encode())
+    assert may_match(pattern, text)
+
+
+def test_so_does_each_of_the_catalog():
+    pairs = [
+        (pattern, text)
+        for rule in RULES
+        for pattern in (*rule.patterns, *rule.exception_patterns, *rule.unless)
+        for text in (*rule.examples, *rule.counterexamples)
+        if compiled(pattern).search(text.encode())
+    ]
+    assert len(pairs) > 300
+    assert [pair for pair in pairs if not may_match(*pair)] == []
+
+
+def test_a_loosened_pattern_keeps_its_words():
+    assert not may_match(r"""loss["']: \d+""", "loss: 5")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "tells"), [(r"Xid 79", True), (r"[1-9]", True), (r"[0-9a-f]{8}\d{2,4}", False)]
+)
+def test_a_count_is_not_taken_for_a_digit(pattern, tells):
+    assert tells_digits_apart(pattern) == tells
