@@ -19,7 +19,7 @@ FeedOpener = Callable[[Callable[[], None]], Feed]
 _POLL_SECONDS = 0.5
 _LEAST_PAUSE_SECONDS = 0.05
 _TURN_SECONDS = 0.2  # The budget follows the text's cost, so that no live file waits long for its turn.
-_LEAST_BUDGET, _MOST_BUDGET = 64 << 10, 8 << 20
+_LEAST_BUDGET, _MOST_BUDGET = 64 << 10, 16 << 20
 _STUCK_SECONDS = 5.0
 _AFTER_FAULT_SECONDS = 5.0
 

@@ -15,6 +15,8 @@ _NEAR_BYTES = 4096
 _FAR_BYTES, _FAR_AGAIN_BYTES = 1 << 20, 64 << 10  # The second is for a field that the source seems to lack.
 _NEAR_TRIES, _FAR_TRIES = 6, 60  # Lines that hold one of the words, and turn out to be no progress.
 _MOST_TRIES_WITH_PATTERNS = 2000  # A user's pattern has no known words, so each line is tried.
+_LINE_START_BYTES, _MOST_ENDS = 4096, 16
+_WINDOW_BYTES = 32 << 10
 _CURVE_POINTS = 32
 _CURVE_SECONDS = 120.0
 
@@ -33,6 +35,7 @@ class ProgressTracker:
     def __init__(self, state: ProgressState) -> None:
         self._state, self._given = state, state.latest
         self._unread: list[_Block] = []
+        self._ends: list[_Block] = []  # Of the blocks before those.
         self._patterns: Sequence[str] = ()
         self._lacking: set[str] = set()
 
@@ -41,13 +44,17 @@ class ProgressTracker:
         self._patterns = patterns
         self._unread.append(_Block(block, at, lines))
         if len(self._unread) > 2:
-            self._read(self._unread.pop(0), far=False)
+            text, at, lines = self._unread.pop(0)
+            self._ends.append(_Block(text[-_NEAR_BYTES - _LINE_START_BYTES :], at, lines))
+        if len(self._ends) == _MOST_ENDS:
+            self._read_ends()
 
     def report(self, findings: Findings, lines: int) -> None:
         """Adds the progress made since the last report, if any."""
+        self._read_ends()
         for block in self._unread:
             before = self._state.latest
-            self._read(block, far=True)
+            self._read([block], far=True)
             if (latest := self._state.latest) and latest is not before and latest.time != block.at:
                 findings.earlier_progress += map(_finite, self._curve(block, latest.time))
         self._unread.clear()
@@ -55,17 +62,23 @@ class ProgressTracker:
             findings.progress = structs.replace(_finite(latest), lines_after=max(lines - latest.line, 0))
             self._given = latest
 
-    def _read(self, block: _Block, *, far: bool) -> None:
+    def _read_ends(self) -> None:
+        if self._ends:
+            self._read(self._ends, far=False)
+            self._ends.clear()
+
+    def _read(self, blocks: list[_Block], *, far: bool) -> None:
         """The step, the loss and the epoch may each have a line of their own."""
-        found: dict[int, Progress] = {}
-        end = len(block.text)
+        found: dict[tuple[int, int], Progress] = {}
         for field in ("step", "loss", "epoch"):
-            if all(getattr(progress, field) is None for progress in found.values()):
-                found |= self._last(block, field, end, _NEAR_BYTES) or (
-                    self._far(block, field) if far else {}
-                )
-        for position, progress in sorted(found.items()):
-            progress.line = block.lines + 1 - block.text.count(b"\n", position)
+            for index, block in reversed(list(enumerate(blocks))):
+                if any(getattr(each, field) is not None for (i, _), each in found.items() if i >= index):
+                    break
+                last = self._last(block, field, len(block.text), _NEAR_BYTES)
+                for position, progress in (last or (self._far(block, field) if far else {})).items():
+                    progress.line = block.lines + 1 - block.text.count(b"\n", position)
+                    found[index, position] = progress
+        for _, progress in sorted(found.items()):
             self._state.latest = _merged(self._state.latest, progress)
 
     def _far(self, block: _Block, field: str) -> dict[int, Progress]:
@@ -111,6 +124,15 @@ class ProgressTracker:
 
 def _segments_with(words: Sequence[bytes], text: bytes, floor: int, end: int) -> Iterator[tuple[int, int]]:
     """Where the segments that hold one of the words start and stop, the last one first."""
+    while end - floor > _WINDOW_BYTES and (cut := text.rfind(b"\n", floor, end - _WINDOW_BYTES)) > 0:
+        yield from _segments_in_window(words, text, cut, end)
+        end = cut + 1
+    yield from _segments_in_window(words, text, floor, end)
+
+
+def _segments_in_window(
+    words: Sequence[bytes], text: bytes, floor: int, end: int
+) -> Iterator[tuple[int, int]]:
     flat = text[floor:end].lower().replace(b"\r", b"\n")
     limit = len(flat) - 1
     places = dict.fromkeys(words, limit)

@@ -108,7 +108,8 @@ def _count(
         series.add_events(series_id, classes.count(job.id, tally, reading.backlog))
         if tally.device and job.kernel:
             count_on_node(db, series, tally, reading, now)
-        add_to_history(db, job.id, tally)
+    if reading.findings.tallies:
+        add_to_history(db, job.id, reading.findings.tallies)
 
 
 def _save(db: sqlite3.Connection, series: Series, case: Case, now: float) -> None:
