@@ -78,17 +78,19 @@ class Classifier:
         judgement = self._judge_exception(record) if record.kind == "exception" else self._judge_line(record)
         return None if judgement is None or judgement.kind.id in self._muted else judgement
 
-    def ignores_digits(self, message: str) -> bool:
-        """Whether every line of this message's shape is judged as it is."""
-        return self._matcher.ignores_digits(message) and masks_all_digits(message)
+    def ignores_digits(self, line: Record) -> bool:
+        """Whether every line of this one's shape is judged as it is."""
+        text = line.links[0].head
+        return self._matcher.ignores_digits(text, is_exception=_tells_of_an_error(line)) and masks_all_digits(
+            text
+        )
 
     def _judge_line(self, record: Record) -> Judgement | None:
         link = record.links[0]
-        text, level = link.head, "warning" if record.kind == "warning" else record.level
-        is_error_text = level in FAILING or text.startswith(_ERRORS_AS_WARNINGS)
-        is_exception = is_error_text or (level is None and mentions_exception(text))
+        text, level = link.head, record.level
+        is_exception = _tells_of_an_error(record)
         match = self._matcher.match(text, is_exception=is_exception)
-        if match and match.rule.kind.severity in FAILING and _HYPOTHETICAL.search(match.lead):
+        if match and match.rule.kind.severity in FAILING and match.lead and _HYPOTHETICAL.search(match.lead):
             match = None
         if match is None:
             if level is None or level == "notice" or not _LETTERS.search(text):
@@ -98,9 +100,7 @@ class Classifier:
         kind, rule = match.rule.kind, match.rule
         if kind.severity not in FAILING:
             return _known(link, match, kind.severity, None)
-        is_mild = (level is not None and not is_error_text) or (
-            kind.role == "cause" and _HANDLED.search(text)
-        )
+        is_mild = (level is not None and not is_exception) or (kind.role == "cause" and _HANDLED.search(text))
         if is_mild and not (kind.role == "ending" or rule.is_users_own):
             return _known(link, match, "warning", "hint")
         if record.fate == "died" or level == "fatal":
@@ -152,6 +152,14 @@ class Classifier:
 
 
 _UNKNOWN_LINE_STRENGTH: dict[str, Strength] = {"error": "hint", "fatal": "suspected"}
+
+
+def _tells_of_an_error(line: Record) -> bool:
+    """Whether the looser patterns, those for exceptions, apply to it."""
+    text = line.links[0].head
+    if line.level in FAILING or text.startswith(_ERRORS_AS_WARNINGS):
+        return True
+    return line.level is None and mentions_exception(text)
 
 
 def _was_caught(record: Record) -> bool:

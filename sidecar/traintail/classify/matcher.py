@@ -10,7 +10,7 @@ from traintail.classify.rule import Rule, compiled
 from traintail.classify.rulebook import Rulebook
 from traintail.classify.scanner import Scanner
 from traintail.model import FAILING
-from traintail.parse.shapes import ShapeMemory, bare
+from traintail.parse.shapes import ZERO_DIGITS, ShapeMemory, bare
 
 _ROLE_ORDER = {"cause": 0, "ending": 1, "symptom": 2, "wrapper": 3}
 _USERS_FIRST = 10
@@ -41,7 +41,7 @@ class _Prospects(Struct, gc=False):
 
     patterns: tuple[int, ...]  # That may match.
     # The matches of a line, and those of an exception; None if the digits decide.
-    matches: tuple[list[Match], list[Match]] | None
+    matches: tuple[list[Match] | None, list[Match] | None]
 
 
 class Matcher:
@@ -55,21 +55,18 @@ class Matcher:
         """The best by priority, role, the earliest match and then the longest."""
         text = message.encode()
         known = self._prospects.recall(text) if self._scanner else None
-        if known and known.matches:
-            matches = known.matches[is_exception]
-        else:
-            matches = self._recent_matches(
-                text, known.patterns if known else self._candidates(text), is_exception
-            )
+        if (matches := known.matches[is_exception] if known else None) is None:
+            patterns = known.patterns if known else self._candidates(text)
+            matches = self._recent_matches(text, patterns, is_exception)
         for match in matches:
             if _applies(match.rule, traceback):
                 return match
         return None
 
-    def ignores_digits(self, message: str) -> bool:
+    def ignores_digits(self, message: str, *, is_exception: bool) -> bool:
         """Whether every message of this one's shape matches as it does."""
         text = message.encode()
-        return (self._prospects.recall(text) or self._study(text)).matches is not None
+        return (self._prospects.recall(text) or self._study(text)).matches[is_exception] is not None
 
     def _matches(self, text: bytes, patterns: Sequence[int], is_exception: bool) -> list[Match]:
         """The best first."""
@@ -101,24 +98,30 @@ class Matcher:
         return tuple(sorted(found.union(self._book.patterns_without_needle)))
 
     def _study(self, text: bytes) -> _Prospects:
-        numberless, patterns = bare(text), self._book.patterns
+        patterns = self._book.patterns
+        numbers = tuple(number for number in self._candidates(text) if _may_match(patterns[number][1], text))
+        for_lines = tuple(number for number in numbers if not patterns[number][2])
+        of_a_line = self._settled_matches(text, for_lines)
+        of_an_exception = of_a_line if for_lines == numbers else self._settled_matches(text, numbers)
+        return _Prospects(numbers, (of_a_line, of_an_exception))
 
-        def may_match(pattern: str) -> bool:
-            return bool(
-                compiled(pattern).search(text) or compiled(for_any_numbers(pattern)).search(numberless)
-            )
+    def _settled_matches(self, text: bytes, numbers: tuple[int, ...]) -> list[Match] | None:
+        """None unless each of the patterns matches whatever the digits are."""
+        deciding = [self._book.patterns[number][1] for number in numbers]
+        for index in {self._book.patterns[number][0] for number in numbers}:
+            deciding += (pattern for pattern in self._book.rules[index].unless if _may_match(pattern, text))
+        if b"0" in text.translate(ZERO_DIGITS) and not all(_always_matches(each, text) for each in deciding):
+            return None
+        return self._matches(text, numbers, True)
 
-        def always_matches(pattern: str) -> bool:
-            is_blind = "(?P<" not in pattern and not tells_digits_apart(pattern)
-            return is_blind and bool(compiled(pattern).search(text))
 
-        numbers = tuple(number for number in self._candidates(text) if may_match(patterns[number][1]))
-        deciding = [patterns[number][1] for number in numbers]
-        for index in {patterns[number][0] for number in numbers}:
-            deciding += filter(may_match, self._book.rules[index].unless)
-        if b"0" in numberless and not all(map(always_matches, deciding)):
-            return _Prospects(numbers, None)
-        return _Prospects(numbers, (self._matches(text, numbers, False), self._matches(text, numbers, True)))
+def _may_match(pattern: str, text: bytes) -> bool:
+    """With some numbers or other in the text."""
+    return bool(compiled(pattern).search(text) or compiled(for_any_numbers(pattern)).search(bare(text)))
+
+
+def _always_matches(pattern: str, text: bytes) -> bool:
+    return "(?P<" not in pattern and not tells_digits_apart(pattern) and bool(compiled(pattern).search(text))
 
 
 def _applies(rule: Rule, traceback: str) -> bool:

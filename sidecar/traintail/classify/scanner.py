@@ -36,7 +36,8 @@ class Scanner:
         places: list[int] = []
         add = places.append
         self._database.scan(b"\n" + lines, lambda _id, _start, end, _flags, _context: add(end - 2))
-        return sorted({place if lines[place] == 10 else lines.index(10, place) for place in places})
+        ends = [place if lines[place] == 10 else lines.index(10, place) for place in places]
+        return sorted(dict.fromkeys(ends))  # Unlike a set, it keeps them nearly in order.
 
     def found(self, text: bytes) -> list[int]:
         """Which needles are in the text."""

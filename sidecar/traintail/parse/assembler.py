@@ -99,7 +99,8 @@ class Assembler:
         time = time_of(line.stamp, at)
         if warning := "Warning:" in text and kinds.WARNING.match(text):
             self._state.lead_in = (line.stream, line.number, "warning")
-            self._add_line(line, warning[1], time, count).kind = "warning"
+            record = self._add_line(line, warning[1], time, count)
+            record.kind = record.level = "warning"
             return False
         if self._open_traceback(line, text, time, before):
             return True

@@ -56,7 +56,9 @@ BOILERPLATE = re.compile(
     r'|\d+ (?:successful operations|derived errors)|"""$|```'
     r"|[-=_*─+ ]{8,}+\d*+[-=_*─+ ]*+$|[\^~ ]++$|╰"
 )
-_LIBRARY = re.compile(r"-packages[/\\]|[/\\]lib\d*[/\\](?:python|runpy)|^<(?!ipython)|/bin/\w+$|\.pyx$", re.I)
+_LIBRARY = re.compile(
+    r"-packages[/\\]|/lib\d*/(?:python|runpy)|\\lib\d*\\(?:python|runpy)|<(?<=^<)(?!ipython)|/bin/\w+$|\.pyx$"
+)
 
 
 def mentions_exception(text: str) -> bool:
@@ -65,4 +67,4 @@ def mentions_exception(text: str) -> bool:
 
 
 def is_users_file(path: str) -> bool:
-    return not ("-packages/" in path or "/lib/python" in path or _LIBRARY.search(path))
+    return not ("-packages/" in path or _LIBRARY.search(path.lower()))

@@ -67,7 +67,7 @@ class Framer(Struct, omit_defaults=True):
         if not end:
             self._hold(self.partial + data)
             return b""
-        block = self.partial + data[:end] if self.partial else data[:end]
+        block = b"".join([self.partial, memoryview(data)[:end]])
         self.clipping = False
         self._hold(data[end:])
         return block

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from traintail.model import Severity
 from traintail.parse.lines import Line, lines_of
-from traintail.parse.prefixes import PREFIX, UNPREFIXED, stream_of
+from traintail.parse.prefixes import PREFIX, UNPREFIXED, peel_prefixes, stream_of
 from traintail.parse.shapes import ShapeMemory, bare, divider
 from traintail.parse.unglue import may_hold_a_stamped_start
 
@@ -38,10 +38,12 @@ def lines_of_whole(segment: bytes, number: int) -> list[Line]:
 
 def only_line(segment: bytes) -> Line | None:
     """None unless it is one line, as it would be with any other numbers."""
-    numberless = bare(segment)
-    if any(text in numberless for text in _TELLING_DIGITS) or may_hold_a_stamped_start(numberless):
+    text, numberless = segment.decode("utf-8", "replace"), bare(segment)
+    if any(mark in numberless for mark in _TELLING_DIGITS) or may_hold_a_stamped_start(
+        peel_prefixes(text)[0]
+    ):
         return None
-    lines = lines_of(segment.decode("utf-8", "replace"), 0)
+    lines = lines_of(text, 0)
     return lines[0] if len(lines) == 1 else None
 
 

@@ -30,7 +30,9 @@ _CLOCK = re.compile(r":\d\d:\d\d\.\d+(?:: [IWEF] | +\d+ )")
 _STAMPED_START = re.compile(
     r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d+: [IWEF] |[IWEF]\d{4} \d\d:\d\d:\d\d\.\d+ +\d+ \S+:\d+\] "
 )
-_BARE_GLOG_START = re.compile(rb"[IWEF]0 0:0:0\.0 +0 ")
+_STAMPED_START_OF_ANY_WIDTH = re.compile(
+    r"(?<!\d)\d++-\d++-\d++ \d++:\d++:\d++\.\d++: |[IWEF]\d++ \d++:\d++:\d++\.\d++ +\d++ "
+)
 _AFTER_BAR = re.compile(r"\[[\d:]+<[\d:?]+,[^\[\]]{0,300}\](?=[^ ]| +[A-Z/\[])")
 _EXCEPTION_AFTER_FRAME = re.compile(
     r" (?=(?:[a-z_]\w*\.)*\w*(?:Error|Exception|Interrupt|\.error)(?:\(\w+\))?(?:: |:?$))"
@@ -39,9 +41,9 @@ _EXCEPTION_AFTER_FRAME = re.compile(
 _EXCEPTION_AFTER_KERAS = re.compile(r"(?<=\d)(?=/\S{1,300}\.py:\d+: \w*Warning: |[A-Z]\w+Error: )")
 
 
-def may_hold_a_stamped_start(numberless: bytes) -> bool:
+def may_hold_a_stamped_start(text: str) -> bool:
     """Where such a line is glued to a number, only the length of its date tells where it begins."""
-    return numberless.find(b"0-0-0 0:0:0.0: ", 1) > 0 or bool(_BARE_GLOG_START.search(numberless, 1))
+    return bool(_STAMPED_START_OF_ANY_WIDTH.search(text, 1))
 
 
 def unglue(text: str) -> list[str] | None:

@@ -46,7 +46,7 @@ def _read_alone(classifier: Classifier, segment: bytes) -> Repeat:
         return _MUST_BE_READ
     repeat = Repeat(lead_in=state.lead_in[2] if state.lead_in else "", milestone=milestone_of(line.text))
     for record in assembler.records:
-        if not classifier.ignores_digits(record.links[0].head):
+        if not classifier.ignores_digits(record):
             return _MUST_BE_READ
         if judgement := classifier.judge(record):
             if judgement.strength:
