@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import statistics
 import sys
 import tempfile
 from pathlib import Path
@@ -10,14 +11,11 @@ from benchmarks.cost import TRAINTAIL, cost_of
 from benchmarks.workloads import repeated, with_random_numbers
 from traintail.classify.loading import load_classifier
 
-_BYTES = 340_000_000  # Enough that the start is a small part, as it is for mtail.
+# For healthy and for failing logs: several seconds' worth, so that the start is a small part, as for mtail.
+_KINDS = (("Healthy", 680_000_000, "50x"), ("Failing", 340_000_000, "25x"))
 _BYTES_FOR_MTAIL = 7_000_000
 _PEER_PATTERNS = 121
-_VARIANTS = (
-    ("", repeated, _BYTES),
-    (", every number random", with_random_numbers, _BYTES // 2),
-    (", once only, with the start", repeated, 1),
-)
+_TURNS = 5
 
 
 def measure(healthy, failing, patterns_file):
@@ -25,37 +23,50 @@ def measure(healthy, failing, patterns_file):
         sys.exit(f"{missing[0]} is not installed: apt-get install mtail ripgrep")
     patterns = Path(patterns_file).read_text().splitlines() if patterns_file else _our_plain_patterns()
     rows = []
-    with tempfile.TemporaryDirectory() as folder:
-        listed, program, log = (Path(folder, name) for name in ("patterns", "count.mtail", "train.log"))
-        listed.write_text("\n".join(patterns))
-        program.write_text(_mtail_program(patterns))
-
-        def speed(text, *command):
-            log.write_bytes(text)
-            return len(text) / 1e6 / cost_of(*command, log).cpu_seconds
-
-        for name, text, target in (("Healthy", healthy, "50x"), ("Failing", failing, "25x")):
-            if not text:
-                continue
-            one_shot = (
-                "mtail",
-                "--one_shot",
-                "--address=127.0.0.1",
-                "--port=0",
-                "--progs",
-                program,
-                "--logs",
-            )
-            mtail = speed(repeated(text, _BYTES_FOR_MTAIL), *one_shot)
-            ripgrep = speed(repeated(text, _BYTES), "rg", "-a", "-c", "--no-unicode", "-f", listed)
-            rows.append((f"{name} logs: mtail, ripgrep", f"{mtail:.2f} MB/s, {ripgrep:.0f} MB/s", ""))
-            for variant, make, size in _VARIANTS:
-                ours = speed(make(text, size), TRAINTAIL, "scan")
-                goal = target if size > 1 else ""
-                rows.append(
-                    (f"{name} logs{variant}: `scan`", f"{ours:.0f} MB/s, {ours / mtail:.0f}x mtail", goal)
-                )
+    for text, (name, size, target) in zip((healthy, failing), _KINDS, strict=True):
+        if not text:
+            continue
+        with tempfile.TemporaryDirectory() as folder:
+            speeds = _speeds(_trials(Path(folder), text, size, patterns))
+        mtail, ripgrep = speeds.pop("mtail"), speeds.pop("ripgrep")
+        rows.append((f"{name} logs: mtail, ripgrep", f"{_range(mtail, 2)}; {_range(ripgrep)}", ""))
+        for variant, ours in speeds.items():
+            result = f"{_range(ours)}, {statistics.median(ours) / statistics.median(mtail):.0f}x mtail"
+            rows.append((f"{name} logs, {variant}: `scan`", result, "" if "once" in variant else target))
     return rows
+
+
+def _trials(folder, text, size, patterns):
+    """By name: a command, whose last word is its log."""
+
+    def written(name, content):
+        (folder / name).write_bytes(content)
+        return folder / name
+
+    program = written("count.mtail", _mtail_program(patterns).encode())
+    listed, large = written("patterns", "\n".join(patterns).encode()), written("large", repeated(text, size))
+    one_shot = ("--one_shot", "--address=127.0.0.1", "--port=0", "--progs", program)
+    return {
+        "mtail": ("mtail", *one_shot, "--logs", written("small", repeated(text, _BYTES_FOR_MTAIL))),
+        "ripgrep": ("rg", "-a", "-c", "--no-unicode", "-f", listed, large),
+        "repeated": (TRAINTAIL, "scan", large),
+        "every number random": (TRAINTAIL, "scan", written("random", with_random_numbers(text, size))),
+        "once only": (TRAINTAIL, "scan", written("once", text)),
+    }
+
+
+def _speeds(trials):
+    """In turns, so that all meet the same load on the machine."""
+    speeds = {name: [] for name in trials}
+    for _ in range(_TURNS):
+        for name, command in trials.items():
+            speeds[name].append(command[-1].stat().st_size / 1e6 / cost_of(*command, runs=1).cpu_seconds)
+    return speeds
+
+
+def _range(speeds, places=0):
+    least, middle, most = (f"{pick(speeds):.{places}f}" for pick in (min, statistics.median, max))
+    return f"{middle} MB/s ({least} to {most})"
 
 
 def _our_plain_patterns():

@@ -29,13 +29,11 @@ def repeated(text, size):
 
 def with_random_numbers(text, size):
     """Repeated, with every number on every line drawn anew, and now and then a digit longer."""
-    chance = random.Random(1)
-
-    def draw(number):
-        digits = len(number[0][:18])
-        return b"%0*d" % (digits, chance.randrange(10**digits * 11 // 10))
-
-    return _NUMBER.sub(draw, repeated(text, size))
+    chance = random.Random(1).random
+    form = _NUMBER.sub(lambda number: b"%%0%dd" % len(number[0][:18]), text.replace(b"%", b"%%"))
+    limits = [10 ** len(number[:18]) * 11 // 10 for number in _NUMBER.findall(text)]
+    copies = range(max(1, round(size / len(text))))
+    return b"".join(form % tuple([int(chance() * limit) for limit in limits]) for _ in copies)
 
 
 def _logs_in(folder):
