@@ -154,3 +154,12 @@ def test_whatever_is_not_counted_as_dropped_arrives_once_and_in_order(steps):
     else:
         assert (events(arrived), evidence(arrived)) == (events(sent), evidence(sent))
     database.close()
+
+
+def test_what_is_delivered_gives_its_disk_space_back(tmp_path):
+    outbox = Outbox(database := Database(tmp_path / "state.db"))
+    outbox.commit(Batch([reading(f"job{n}", T, NOISE) for n in range(500)]), T)
+    assert len(emptied(outbox)) == 500
+    with database.snapshot() as db:
+        assert db.execute("PRAGMA freelist_count").fetchone()[0] == 0
+    database.close()

@@ -14,7 +14,7 @@ from traintail.hub.bounds import fit
 from traintail.hub.folding import Worth, joined, pieces, worth_of
 from traintail.hub.shedding import held_bytes, make_room
 from traintail.model import Batch, Reading
-from traintail.store.database import Database
+from traintail.store.database import Database, give_back_free_pages
 from traintail.store.reader_state import add_to_counters, save_reader_state
 
 DEFAULT_BYTES = 16 << 20
@@ -81,7 +81,7 @@ class Outbox:
         with self.database.transaction() as db:
             readings = db.execute("DELETE FROM outbox WHERE id <= (SELECT sealed FROM outbox_state)").rowcount
             add_to_counters(db, {"outbox_dropped": readings} if dropped else {"outbox_delivered": 1})
-            db.execute("PRAGMA incremental_vacuum").fetchall()
+            give_back_free_pages(db)
 
     def unseal(self) -> None:
         """Only for a batch that the hub is known not to have."""

@@ -11,6 +11,7 @@ from traintail.errors import UserError
 # A released migration is never edited; a change to the schema is the next file.
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _WAL_BYTES = 8 << 20
+_MAX_FREED_PAGES = 5000
 
 
 class Database:
@@ -108,3 +109,9 @@ class Database:
             self._writer.execute(f"PRAGMA {pragma}")
         for number, script in enumerate(scripts[version:], version + 1):
             self._writer.executescript(f"BEGIN; {script.read_text()}\nPRAGMA user_version={number}; COMMIT;")
+
+
+def give_back_free_pages(db: sqlite3.Connection) -> None:
+    # sqlite3 runs this statement for one step only, and a step frees one page.
+    for _ in range(min(db.execute("PRAGMA freelist_count").fetchone()[0], _MAX_FREED_PAGES)):
+        db.execute("PRAGMA incremental_vacuum(1)")

@@ -2,6 +2,7 @@
 
 import sqlite3
 
+from traintail.store.database import give_back_free_pages
 from traintail.store.limits import DAY, Limits
 from traintail.store.reader_state import add_to_counters
 from traintail.store.series import CROWDED_SECONDS, estimate_series, is_crowded
@@ -9,7 +10,6 @@ from traintail.store.series import CROWDED_SECONDS, estimate_series, is_crowded
 _HISTORY_SECONDS = 7 * DAY
 _MAX_HISTORY_ROWS = 500_000
 _MAX_FINGERPRINTS = 200_000
-_MAX_FREED_PAGES = 5000
 _MAX_NODE_FAULTS = 10_000
 
 
@@ -31,9 +31,7 @@ def forget(db: sqlite3.Connection, limits: Limits, now: float) -> None:
     _keep_latest(db, "history", "job_id, minute, severity", "minute", _MAX_HISTORY_ROWS)
     _keep_latest(db, "fingerprints", "fingerprint", "last_seen", _MAX_FINGERPRINTS)
     _keep_latest(db, "node_faults", "host, minute", "minute", _MAX_NODE_FAULTS)
-    # sqlite3 runs this statement for one step only, and a step frees one page.
-    for _ in range(min(db.execute("PRAGMA freelist_count").fetchone()[0], _MAX_FREED_PAGES)):
-        db.execute("PRAGMA incremental_vacuum(1)")
+    give_back_free_pages(db)
 
 
 def _keep_latest(db: sqlite3.Connection, table: str, key: str, time: str, most: int) -> int:
