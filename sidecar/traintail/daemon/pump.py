@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from traintail.classify.classifier import Classifier
 from traintail.daemon.endings import Endings
 from traintail.daemon.readers import Readers
-from traintail.daemon.storing import Sink, is_the_disks, store
+from traintail.daemon.storing import Sink, store
 from traintail.errors import UserError
 from traintail.health import Health
 from traintail.model import Batch
 from traintail.notes import note
 from traintail.sources.feed import Harvest
 from traintail.store.database import Database
-from traintail.store.state_folder import stop_if_damaged
+from traintail.store.state_folder import is_the_disks, stop_if_damaged
 
 _RETRY_SECONDS = 1.0
 _STOP_SECONDS = 20.0

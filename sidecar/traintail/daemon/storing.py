@@ -11,7 +11,7 @@ from traintail.model import Batch
 from traintail.notes import note
 from traintail.store.database import Database
 from traintail.store.reader_state import add_to_counters
-from traintail.store.state_folder import is_damage
+from traintail.store.state_folder import is_the_disks
 
 
 class Sink(Protocol):
@@ -35,12 +35,6 @@ def store(database: Database, sink: Sink, batches: Iterator[Batch], now: float) 
                     note(f"passed over some text of {reading.path}: internal error: {failure}")
                     add_to_counters(db, {"parse_errors": 1})
             sink.commit(replace(batch, readings=[]), now)
-
-
-def is_the_disks(error: Exception) -> bool:
-    if isinstance(error, sqlite3.OperationalError):
-        return getattr(error, "sqlite_errorcode", None) != sqlite3.SQLITE_ERROR
-    return isinstance(error, sqlite3.Error) and is_damage(error)
 
 
 def _failure_in(db: sqlite3.Connection, sink: Sink, batch: Batch, now: float) -> str | None:

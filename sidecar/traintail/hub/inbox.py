@@ -9,14 +9,9 @@ from typing import NamedTuple
 from traintail.hub.intake import Intake
 from traintail.hub.wire import Delivery, Lesson, Reason, RefusedError
 from traintail.notes import note
+from traintail.store.state_folder import is_the_disks
 
 _STOPPING = "the hub is stopping"
-_FAULTS_OF_CONTENT = (
-    sqlite3.SQLITE_ERROR,
-    sqlite3.SQLITE_CONSTRAINT,
-    sqlite3.SQLITE_MISMATCH,
-    sqlite3.SQLITE_TOOBIG,
-)
 
 
 class _Waiting(NamedTuple):
@@ -99,7 +94,7 @@ def _apply(group: list[_Waiting], intake: Intake, now: float) -> None:
                 [each.message for each in group if isinstance(each.message, Delivery)], now
             )
     except Exception as error:
-        if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF not in _FAULTS_OF_CONTENT:
+        if is_the_disks(error):
             raise
         if len(group) == 1:
             note(f"refused a batch that the ledger fails on: {error!r}")

@@ -45,6 +45,13 @@ def is_damage(error: sqlite3.Error) -> bool:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
+def is_the_disks(error: Exception) -> bool:
+    """Whether a write failed for the state's sake, and not for what was to be written."""
+    if isinstance(error, sqlite3.OperationalError):
+        return getattr(error, "sqlite_errorcode", 0) & 0xFF != sqlite3.SQLITE_ERROR
+    return isinstance(error, sqlite3.Error) and is_damage(error)
+
+
 def stop_if_damaged(error: sqlite3.Error, database: Database) -> None:
     if is_damage(error):
         raise UserError(f"{database.path} is corrupt; the next start sets it aside") from None
