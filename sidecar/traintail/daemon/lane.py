@@ -16,7 +16,7 @@ from traintail.sources.feed import Feed, Harvest
 # Opens a feed at its committed position, in the lane's thread. The argument asks for an early poll.
 FeedOpener = Callable[[Callable[[], None]], Feed]
 
-_POLL_SECONDS = 0.5
+_POLL_SECONDS = 0.7  # A live job costs by the poll, not by the line; and a line must show within 1 s.
 _LEAST_PAUSE_SECONDS = 0.05
 _TURN_SECONDS = 0.2  # The budget follows the text's cost, so that no live file waits long for its turn.
 _LEAST_BUDGET, _MOST_BUDGET = 64 << 10, 16 << 20
