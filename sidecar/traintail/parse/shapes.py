@@ -5,7 +5,7 @@ A text's shape is itself with every digit a zero. Its outline also forgets how l
 
 import itertools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Generic, TypeVar
 
 ZERO_DIGITS = bytes.maketrans(b"123456789", b"0" * 9)
@@ -83,8 +83,13 @@ class ShapeMemory(Generic[KnownT]):
             return known
         return self._learn(text, shape, outline) if len(text) <= _MAX_TEXT_BYTES else None
 
-    def known_of(self, shape: bytes) -> KnownT | None:
-        return self._by_shape.get(shape) or self._by_outline.get(outline_of(shape))
+    def known_of(self, shapes: Collection[bytes]) -> list[KnownT | None]:
+        """For many lines at once. It learns nothing."""
+        outlines = outline_of(b"$\n^".join(shapes)).split(b"\n".translate(_DIGITS_AS_BLANKS))
+        return [
+            self._by_outline.get(outline) or self._by_shape.get(shape)
+            for shape, outline in zip(shapes, outlines, strict=False)
+        ]
 
     def _learn(self, text: bytes, shape: bytes, outline: bytes) -> KnownT | None:
         if hash(shape) in self._met:

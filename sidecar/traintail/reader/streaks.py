@@ -21,9 +21,8 @@ def count_streak(
     # Each with the byte before it, which tells whether it begins a line.
     shapes = [text[find_back(10, 0, end) : end].translate(ZERO_DIGITS) for end in ends]
     counts, known = Counter(shapes), {}
-    for shape in counts:
-        repeat = repeats.known_of(shape[1:]) if shape[0] == 10 else None
-        if not (repeat and repeat.is_only_counted and _has_a_tally(repeat, collector, block.at)):
+    for shape, repeat in zip(counts, repeats.known_of([shape[1:] for shape in counts]), strict=True):
+        if not (shape[0] == 10 and repeat and _can_be_counted(repeat, collector, block.at)):
             del shapes[shapes.index(shape) :]
             counts = Counter(shapes)
             break
@@ -37,5 +36,6 @@ def count_streak(
     return len(shapes), (ends[last], known[shapes[last]].lead_in)
 
 
-def _has_a_tally(repeat: Repeat, collector: Collector, at: float) -> bool:
-    return repeat.event is None or collector.count_again(*repeat.event, at, 0)
+def _can_be_counted(repeat: Repeat, collector: Collector, at: float) -> bool:
+    """Counting none tells whether there is a tally to add to."""
+    return repeat.is_only_counted and (repeat.event is None or collector.count_again(*repeat.event, at, 0))
