@@ -50,7 +50,16 @@ def _trials(folder, text, size, patterns):
         "mtail": ("mtail", *one_shot, "--logs", written("small", repeated(text, _BYTES_FOR_MTAIL))),
         "ripgrep": ("rg", "-a", "-c", "--no-unicode", "-f", listed, large),
         "repeated": (TRAINTAIL, "scan", large),
-        "every number random": (TRAINTAIL, "scan", written("random", with_random_numbers(text, size))),
+        "every number new": (
+            TRAINTAIL,
+            "scan",
+            written("new", with_random_numbers(text, size, may_grow=False)),
+        ),
+        "some numbers longer too": (
+            TRAINTAIL,
+            "scan",
+            written("longer", with_random_numbers(text, size, may_grow=True)),
+        ),
         "once only": (TRAINTAIL, "scan", written("once", text)),
     }
 

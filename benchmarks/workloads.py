@@ -27,11 +27,11 @@ def repeated(text, size):
     return text * max(1, round(size / len(text)))
 
 
-def with_random_numbers(text, size):
-    """Repeated, with every number on every line drawn anew, and now and then a digit longer."""
+def with_random_numbers(text, size, *, may_grow):
+    """Repeated, with every number on every line drawn anew. If they may grow, one in eleven gains a digit."""
     chance = random.Random(1).random
     form = _NUMBER.sub(lambda number: b"%%0%dd" % len(number[0][:18]), text.replace(b"%", b"%%"))
-    limits = [10 ** len(number[:18]) * 11 // 10 for number in _NUMBER.findall(text)]
+    limits = [10 ** len(number[:18]) * (10 + may_grow) // 10 for number in _NUMBER.findall(text)]
     copies = range(max(1, round(size / len(text))))
     return b"".join(form % tuple([int(chance() * limit) for limit in limits]) for _ in copies)
 
