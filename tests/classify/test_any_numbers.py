@@ -3,7 +3,7 @@
 import pytest
 
 from tests.classify.test_catalog import RULES
-from traintail.classify.any_numbers import for_any_numbers, tells_digits_apart
+from traintail.classify.any_numbers import for_any_numbers, tells_numbers_apart
 from traintail.classify.rule import compiled
 from traintail.parse.shapes import bare
 
@@ -49,7 +49,12 @@ def test_a_loosened_pattern_keeps_its_words():
 
 
 @pytest.mark.parametrize(
-    ("pattern", "tells"), [(r"Xid 79", True), (r"[1-9]", True), (r"[0-9a-f]{8}\d{2,4}", False)]
+    "pattern", [r"Xid 79", r"[1-9]", r"(\d|\d{4,}) seen", r"(\d)(\d)", r"(\w){3}", r"\d+.\d+"]
 )
-def test_a_count_is_not_taken_for_a_digit(pattern, tells):
-    assert tells_digits_apart(pattern) == tells
+def test_a_pattern_that_names_a_digit_or_needs_several_tells_numbers_apart(pattern):
+    assert tells_numbers_apart(pattern)
+
+
+@pytest.mark.parametrize("pattern", [r"rank [0-9]+ of \d+\.\d+", r"id \w{1,8}.{0,40}lost", r"={3} \S+"])
+def test_another_does_not(pattern):
+    assert not tells_numbers_apart(pattern)

@@ -31,6 +31,14 @@ def test_users_rules_add_override_and_mute(tmp_path):
     assert counts_in(CPU_NOTICE, rules) == {}
 
 
+def test_a_rule_that_singles_out_some_lengths_of_number_counts_only_those(tmp_path):
+    (tmp_path / "own.yaml").write_text(
+        r"[{id: odd, severity: warning, patterns: 'odd shard number (\d|\d{4,}) '}]"
+    )
+    log = "".join(f"odd shard number {number} seen\n" for number in [1, 2000, 30000, 400000] + [55] * 20)
+    assert counts_in(log, load_classifier([str(tmp_path)])) == {"odd": 4}
+
+
 def test_a_pattern_without_fixed_text_still_works(tmp_path):
     (tmp_path / "own.yaml").write_text(r"[{id: code, severity: warning, patterns: '^\d{3}\W\d{3}$'}]")
     assert counts_in("123-456\n12-34\n", load_classifier([str(tmp_path)])) == {"code": 1}

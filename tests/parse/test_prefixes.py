@@ -58,3 +58,7 @@ def test_our_own_output_is_no_event():
 
 def test_a_metric_named_error_is_no_event():
     assert counts_in("error: 0.0123\nError: 12%\n") == {}
+
+
+def test_a_class_keeps_its_id_where_a_pci_address_looks_like_a_clock():
+    assert counts_in("2024-05-01 10:00:00 ERROR 0000:65:00.0 fell over\n") == {"error_70cbdc5dfa": 1}

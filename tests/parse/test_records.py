@@ -162,7 +162,17 @@ def test_what_is_no_failure(log):
     assert explained(log)["incidents"] == []
 
 
-@pytest.mark.parametrize("header", ["wandb: ERROR ", "[10:00:00] ", "2025-03-01 10:00:00,123 ERROR "])
+@pytest.mark.parametrize(
+    "header",
+    [
+        "wandb: ERROR ",
+        "[10:00:00] ",
+        "2025-03-01 10:00:00,123 ERROR ",
+        "2025-03-01 10:00:00,123 - ",
+        "25-03-01 10:00:00 - ",
+        "03/01/2025 10:00:00 - ERROR - __main__ - ",
+    ],
+)
 def test_a_traceback_with_a_loggers_header_on_every_line_is_one_event(header):
     frames = '  File "/work/net.py", line 5, in call\n    return step(x)\n' * 25
     log = textwrap.indent(INNER.replace("    main()\n", f"    main()\n{frames}"), header)

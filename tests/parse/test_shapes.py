@@ -50,8 +50,8 @@ def test_text_that_never_repeats_is_not_studied():
 
 def test_what_holds_for_numbers_of_any_length_is_studied_no_more():
     memory, studied = remembering(bare)
-    memory.recall(b"step 9")
-    memory.recall(b"step 10")
+    for step in (9, 10, 100, 1000):
+        memory.recall(b"step %d" % step)
     studied.clear()
     assert [memory.recall(b"step %d" % step) for step in (5, 100, 999_999)] == [b"step 0"] * 3
     assert studied == []
@@ -59,8 +59,8 @@ def test_what_holds_for_numbers_of_any_length_is_studied_no_more():
 
 def test_what_depends_on_a_length_is_never_given_for_another():
     memory, _ = remembering(lambda text: "long" if len(text) > 9 else "short")
-    answers = [memory.recall(text) for text in (b"step 9", b"step 10", b"step 12345", b"step 54321")]
-    assert answers == [None, "short", None, "long"]
+    answers = [memory.recall(b"step %d" % step) for step in (9, 10, 100, 1000, 12345, 54321)]
+    assert answers == [None, None, None, "short", None, "long"]
 
 
 def test_the_oldest_is_forgotten_when_the_memory_is_full():

@@ -197,3 +197,15 @@ def test_milestones(line, kind):
     assert milestone_of(line) == kind
     marks = [entry.kind for entry in findings_in(line.encode(), catalog()).timeline]
     assert marks == ([kind] if kind else [])
+
+
+def test_a_long_evaluation_does_not_hide_the_trainings_bar():
+    reader = LogReader(catalog())
+    for step in (100, 200, 300):
+        reader.feed(
+            f" 10%|#  | {step}/1000 [00:10<00:20,  1.00it/s]\n{{'loss': 1.5, 'epoch': 0.5}}\n".encode(), START
+        )
+    for step in range(1, 6):
+        reader.feed(f" 10%|#  | {step}/50 [00:10<00:20,  1.00it/s]\n".encode(), START)
+    progress = reader.take().progress
+    assert (progress.step, progress.total_steps) == (300, 1000)

@@ -58,7 +58,7 @@ def test_the_prefilter_and_the_memory_of_shapes_change_nothing(log):
 
 def test_a_remembered_shape_does_not_hide_a_telling_number():
     for text in (text for text in EXAMPLES if re.search(r"\d", text)):
-        others = [with_other_digits(text, digits) for digits in ("8", "8", "88")]
+        others = [with_other_digits(text, digits) for digits in ("8", "8", "88", "888", "8888")]
         for lines in ([*others, text], [text, text, *others]):
             log = "\n".join([*lines, ""])
             assert findings(log) == by_reference(log, every_rule=False), log
@@ -88,6 +88,7 @@ STACK_LINES = [
     '    print("x") File "/work/b.py", line 9, in g',
     "    step(5)slurmstepd: error: *** JOB 7 CANCELLED DUE TO TIME LIMIT ***",
     "    x = y[0m",
+    "    log(ERROR, message)",
     "    KeyError",
     "    3: a task's prefix",
     "",
@@ -96,7 +97,16 @@ STACK_LINES = [
     "Thread 0x00007f3a (most recent call first):",
     "step 5 loss 1.5",
 ]
-PREFIXES = ["", "[rank1]: ", " 3: ", "wandb: ERROR ", "2025-03-01T10:00:00.5Z stderr F ", "10:00:00 "]
+PREFIXES = [
+    "",
+    "[rank1]: ",
+    "[rank2]:",
+    "[default0]:",
+    " 3: ",
+    "wandb: ERROR ",
+    "2025-03-01T10:00:00.5Z stderr F ",
+    "[10:00:00] ",
+]
 
 
 @settings(max_examples=250)

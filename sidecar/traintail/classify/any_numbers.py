@@ -21,9 +21,27 @@ def for_any_numbers(pattern: str) -> str:
 
 
 @functools.lru_cache(maxsize=1024)
-def tells_digits_apart(pattern: str) -> bool:
-    atoms = (token["atom"] for token in _ATOM.finditer(pattern) if token["atom"])
-    return bool(_HIDDEN_DIGIT.search(pattern)) or any(map(_names_a_digit, atoms))
+def tells_numbers_apart(pattern: str) -> bool:
+    """Whether it names a digit, or may need more than one of a number's.
+
+    Any other pattern that matches a text still does with other numbers that are no longer.
+    """
+    digits_in_a_row = 0
+    for token in _ATOM.finditer(pattern):
+        atom, least = token["atom"], _least(token["count"] or token["group_count"])
+        if atom and _may_match_a_digit(atom):
+            digits_in_a_row += least
+        elif atom and least:
+            digits_in_a_row = 0
+        if digits_in_a_row > 1 or (_names_a_digit(atom) if atom else least > 1):
+            return True
+    return bool(_HIDDEN_DIGIT.search(pattern))
+
+
+def _least(count: str | None) -> int:
+    if count and count[0] == "{":
+        return int(count[1:-1].partition(",")[0])
+    return 0 if count in ("*", "?") else 1
 
 
 def _names_a_digit(atom: str) -> bool:

@@ -67,7 +67,8 @@ def load_rulebook(paths: Sequence[str]) -> Rulebook:
 
 
 def _cache_file(files: list[RuleFile]) -> Path:
-    compilers = [(_HERE / f"{name}.py").read_bytes() for name in ("needles", "rule", "rulebook", "schema")]
+    modules = ("needles", "rule", "rulebook", "scanner", "schema", "../parse/shapes")
+    compilers = [(_HERE / f"{name}.py").read_bytes() for name in modules]
     inputs = (files, compilers, TRIGGERS, os.uname().machine)
     digest = hashlib.sha256(marshal.dumps(inputs, 2)).hexdigest()[:24]
     folder = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from traintail.classify.any_numbers import for_any_numbers, tells_digits_apart
+from traintail.classify.any_numbers import for_any_numbers, tells_numbers_apart
 from traintail.classify.rule import Rule, compiled
 from traintail.classify.rulebook import Rulebook
 from traintail.classify.scanner import Scanner
@@ -110,7 +110,9 @@ class Matcher:
         deciding = [self._book.patterns[number][1] for number in numbers]
         for index in {self._book.patterns[number][0] for number in numbers}:
             deciding += (pattern for pattern in self._book.rules[index].unless if _may_match(pattern, text))
-        if b"0" in text.translate(ZERO_DIGITS) and not all(_always_matches(each, text) for each in deciding):
+        if b"0" in text.translate(ZERO_DIGITS) and not all(
+            _matches_any_numbers(each, text) for each in deciding
+        ):
             return None
         return self._matches(text, numbers, True)
 
@@ -120,8 +122,9 @@ def _may_match(pattern: str, text: bytes) -> bool:
     return bool(compiled(pattern).search(text) or compiled(for_any_numbers(pattern)).search(bare(text)))
 
 
-def _always_matches(pattern: str, text: bytes) -> bool:
-    return "(?P<" not in pattern and not tells_digits_apart(pattern) and bool(compiled(pattern).search(text))
+def _matches_any_numbers(pattern: str, text: bytes) -> bool:
+    """Any that are no longer than the text's, that is; the memory asks about longer ones itself."""
+    return "(?P<" not in pattern and not tells_numbers_apart(pattern) and bool(compiled(pattern).search(text))
 
 
 def _applies(rule: Rule, traceback: str) -> bool:

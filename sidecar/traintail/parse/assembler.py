@@ -80,7 +80,7 @@ class Assembler:
         traceback = self.open.get(line.stream)
         if not (line.text.startswith(stacks.LEADS) and traceback and traceback.takes_stacks(line.level)):
             return end
-        lines, run_end = stacks.stack_after(block, start, line.text, is_dump=traceback.state == "side")
+        lines, run_end = stacks.stack_after(block, start, line, is_dump=traceback.state == "side")
         if not lines:
             return end
         traceback.take_stack(lines)

@@ -4,7 +4,6 @@ import functools
 import re
 
 from traintail.model import Severity
-from traintail.parse.shapes import bare
 
 # "notice" stands for a logger's INFO and DEBUG.
 _LEVELS: dict[str, Severity] = {
@@ -28,13 +27,13 @@ _LEVEL_WORD = re.compile(
 # Where one may begin. Python skips ahead only for a pattern whose every branch starts with a literal.
 _LEVEL_START = re.compile(r"DEBUG|INFO|NOTICE|WARN|ERROR|CRITICAL|FATAL|\[[iwecfIWEF]")
 _FIELD = re.compile(r"\[[^\]]*\]|\([^)]*\)|\S*[\d._]\S*|\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) \w{3}\b|\b[AP]M\b")
-_CLOCK = r"(?:\d++[-/]\d++(?:[-/]\d++)?[ T_])?\d++:\d++:\d[.,\d]*Z?"
+_CLOCK = r"(?:\d++[-/]\d++(?:[-/]\d++)?[ T_]\d++:\d++:\d|\d\d?:\d\d?:\d)[.,\d]*+Z?(?![a-z])"
 _HEADER_FIELDS = re.compile(
     r"(?:[ |:-]*+(?:"
     rf"{_CLOCK}|\[{_CLOCK}\]"
     r"|\[[^\]]{0,100}?(?:\.py|\.cc|\.cpp|:\d+|rank=)[^\]]{0,60}\]|\[[\w.-]{1,60}\](?= ?[-\[])"
     r"|[\w./<>-]{1,100}(?::[\w<>]{1,60})?:\d+(?=\]|:| -| \||$| [A-Z])\]?"
-    r"|(?<=[-|] )[\w.]{1,80}(?= [-|] )"
+    r"|(?<=[-|] )[\w.]{1,80}(?= [-|](?: |$))"
     r")){0,6}+(?: *(?:[-|:]|>>)(?= |$)|:)? ?"
 )
 _PART_OF_MESSAGE = re.compile(r"FATAL|(?:[A-Z]\w* )?[A-Z]{2,} (?:ERROR|FATAL|WARN(?:ING)?)")  # `LLVM ERROR: `
@@ -45,6 +44,7 @@ _SELF_LABELLED = re.compile(
     r"(?::(?! *[-\d.e%]+$)|(?<=WARN) )"
 )
 _EXCEPTION_TYPE = re.compile(r"[\w.]*\w(?:Error|Exception): |Exception: ")
+_ZERO_DIGITS = str.maketrans("123456789", "0" * 9)
 _LOGGER_NAME = re.compile(rf":(?:{_DATE}:)?[A-Za-z_][\w.-]{{0,80}}:(?:\d+: )?(?=\S|$)|:{_DATE}:")
 
 
@@ -54,7 +54,9 @@ def peel_header(text: str, has_stamp: bool) -> tuple[str, Severity | None]:
         return text[match.end() :], _LEVELS[match[match.lastindex or 0]]
     start = _LEVEL_START.search(text, 0, 140)
     word = start and _LEVEL_WORD.search(text, start.start(), 140)
-    if word is None or not _is_header_start(bare(text[: word.start()].encode()).decode(), has_stamp):
+    if word is None or not _is_header_start(text[: word.start()].translate(_ZERO_DIGITS), has_stamp):
+        if has_stamp and text.startswith(("- ", "| ")):
+            return text[2:], None
         stamp = _STAMP_ONLY.match(text)
         return (text[stamp.end() :] if stamp else text), None
     end, level = word.end(), _LEVELS[word[0][0].upper()]
@@ -84,7 +86,7 @@ def _is_header_start(start: str, has_stamp: bool) -> bool:
     words = re.findall(r"[^\W\d]+", _FIELD.sub(" ", start))
     if not words:
         return True
-    if has_stamp or "0:0" in start:
+    if has_stamp or "0:00" in start:
         return len(words) <= 2
     is_set_off = len(words) == 1 and start.rstrip().endswith((":", "-", "|", "["))
     return is_set_off or (len(words) <= 2 and words[-1].isupper())

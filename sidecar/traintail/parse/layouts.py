@@ -48,7 +48,7 @@ def only_line(segment: bytes) -> Line | None:
 
 
 def _study(segment: bytes) -> tuple[_Layout] | tuple[()]:
-    """Empty where the line is more than a slice of the text after a prefix and a header."""
+    """Empty where the line is more than a slice after a prefix and a header; None would mean unknown."""
     text = segment.decode("utf-8", "replace").rstrip()
     line, prefix = only_line(segment), PREFIX.match(text)
     if not (line and prefix) or not (head := text[: len(text) - len(line.text)]).isascii():

@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 
 STAMP = r"\d++-\d++-\d++[T ]\d++:\d++:\d++(?:[.,]\d++)?(?:Z|[+-]\d++(?::\d++)?)?"
 _HOST = (
-    r"(?!python|slurmstepd|mlx\d|pip\d|h\dpy|s\d[:a-z]|collect\d|cc\d|urllib|boto|cv\d:|fp\d|bf\d|top\d|epoch|step|iter|layer)"
+    r"(?!python|slurmstepd|mlx\d|pip\d|h\dpy|s\d[:a-z]|collect\d|cc\d|urllib|boto|cv\d:|fp\d|bf\d\d|top\d|epoch|step|iter|layer)"
     r"(?:[a-z][a-z.-]{0,40}+\d[a-z\d.-]{0,60}+(?<!error)|\d+\.\d+\.\d+\.\d+|localhost)"
 )
 _LAUNCHERS = (

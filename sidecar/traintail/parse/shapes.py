@@ -25,7 +25,10 @@ _LONG_BLANK = b" " * _LONG
 
 _MAX_TEXT_BYTES = 2000
 _ENTRY_BYTES = 400
-_MOST_MET = 8192
+_MOST_MET = 4096
+_SHAPES_OF_AN_OUTLINE = (
+    4  # At which it is studied. That costs several readings, so two ranks do not repay it.
+)
 
 
 def outline_of(text: bytes) -> bytes:
@@ -62,16 +65,16 @@ class ShapeMemory(Generic[KnownT]):
     """What `study` says of recent texts, in bounded memory.
 
     `study` must give only what holds for every text of the same shape. That is taken to hold for the
-    whole outline where its shortest and longest texts give the same: limits on a length are what could
-    tell them apart, and one of the two would pass any such limit that a text between them does.
+    whole outline where its shortest and longest texts give the same. So `study` may have limits on a
+    length, but must not single out lengths that lie between two others.
     """
 
     def __init__(self, study: Callable[[bytes], KnownT], *, most_bytes: int = 1 << 20) -> None:
         self._study, self._most_bytes, self._bytes = study, most_bytes, 0
         self._by_shape: dict[bytes, KnownT] = {}
         self._by_outline: dict[bytes, KnownT] = {}
-        self._met: set[int] = set()
-        self._uneven: set[int] = set()  # Outlines whose texts do not all give the same.
+        self._shapes_met: set[int] = set()
+        self._outlines_met: dict[int, int] = {}  # In how many shapes.
 
     def recall(self, text: bytes) -> KnownT | None:
         """None the first time, so that nothing is spent on text that never repeats."""
@@ -92,19 +95,18 @@ class ShapeMemory(Generic[KnownT]):
         ]
 
     def _learn(self, text: bytes, shape: bytes, outline: bytes) -> KnownT | None:
-        if hash(shape) in self._met:
+        if hash(shape) in self._shapes_met:
             return self._keep(self._by_shape, shape, self._study(text))
-        if len(self._met) >= _MOST_MET:
-            self._met.clear()
-            self._uneven.clear()
-        self._met.add(hash(shape))
-        if hash(outline) not in self._met or hash(outline) in self._uneven:
-            self._met.add(hash(outline))
+        if len(self._shapes_met) >= _MOST_MET:
+            self._shapes_met.clear()
+            self._outlines_met.clear()
+        self._shapes_met.add(hash(shape))
+        self._outlines_met[hash(outline)] = shapes = self._outlines_met.get(hash(outline), 0) + 1
+        if shapes != _SHAPES_OF_AN_OUTLINE:
             return None
         known = self._study(text)
         if all(self._study(extreme) == known for extreme in extremes(text)):
             return self._keep(self._by_outline, outline, known)
-        self._uneven.add(hash(outline))
         return self._keep(self._by_shape, shape, known)
 
     def _keep(self, table: dict[bytes, KnownT], key: bytes, known: KnownT) -> KnownT:
@@ -112,6 +114,7 @@ class ShapeMemory(Generic[KnownT]):
         if self._bytes > self._most_bytes:
             self._by_shape.clear()
             self._by_outline.clear()
+            self._outlines_met.clear()
             self._bytes = 0
         table[key] = known
         return known

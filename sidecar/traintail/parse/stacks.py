@@ -9,7 +9,8 @@ from collections.abc import Iterable
 
 from traintail.parse.exception_lines import FRAME, SURE_TYPE, is_users_file
 from traintail.parse.limits import RECORD_LINE_CHARS
-from traintail.parse.prefixes import STAMP
+from traintail.parse.lines import Line
+from traintail.parse.prefixes import STAMP, peel_prefixes
 from traintail.parse.unglue import MARKS_WITHOUT_A_COLON
 
 # How the line before a run begins.
@@ -27,19 +28,26 @@ _THREAD = r"Thread 0x[\da-f]++ \(most recent call first\):"
 _OTHER_WORDS = (b"[0m", *(mark.encode() for mark in MARKS_WITHOUT_A_COLON))
 
 
-def stack_after(block: bytes, start: int, message: str, *, is_dump: bool) -> tuple[list[str], int]:
-    """The run after the line that starts here with this message: its lines without prefixes, and its end."""
+def stack_after(block: bytes, start: int, line: Line, *, is_dump: bool) -> tuple[list[str], int]:
+    """The run after the line that starts here: its lines without prefixes, and its end."""
     found = _pattern(is_dump).match(block, start)
-    if not (found and (run := found["run"]) and found["message"].rstrip() == message.encode()):
+    if not (found and (run := found["run"]) and found["message"].rstrip() == line.text.encode()):
+        return [], start
+    if line.level is None and found["prefix"] and not _is_peeled_whole(found["prefix"], bool(found["stamp"])):
         return [], start
     for word in _OTHER_WORDS:
         if word in run:
             run = run[: run.rfind(b"\n", 0, run.index(word)) + 1]
     lines = run.decode().splitlines()
     if found["stamp"]:
-        lines = [line[line.find(" std") + 1 :] for line in lines]
+        lines = [text[text.find(" std") + 1 :] for text in lines]
     skip = len(found["prefix"])
-    return [line[skip : skip + RECORD_LINE_CHARS] for line in lines if line], found.start("run") + len(run)
+    return [text[skip : skip + RECORD_LINE_CHARS] for text in lines if text], found.start("run") + len(run)
+
+
+def frames_of(lines: list[str]) -> list[str]:
+    """A run's other lines are indented further, or not at all."""
+    return [line for line in lines if line[2] == "F"]
 
 
 def frame_in(line: str) -> re.Match[str] | None:
@@ -52,6 +60,12 @@ def first_of_the_user(frames: Iterable[str]) -> str:
         if "-packages/" not in line and is_users_file(line.split('"')[1] or "<"):
             return line
     return ""
+
+
+@functools.lru_cache(maxsize=256)
+def _is_peeled_whole(prefix: bytes, has_stamp: bool) -> bool:
+    """And with none of the indentation after it."""
+    return peel_prefixes("0-0-0T0:0:0Z " * has_stamp + f"{prefix.decode()}  x")[0] == "  x"
 
 
 @functools.cache

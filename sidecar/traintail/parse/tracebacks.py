@@ -22,7 +22,7 @@ from traintail.parse.limits import (
 )
 from traintail.parse.lines import Line
 from traintail.parse.record import Fate, Link, Record
-from traintail.parse.stacks import first_of_the_user, frame_in
+from traintail.parse.stacks import first_of_the_user, frame_in, frames_of
 from traintail.parse.torchrun_summary import SECTIONS
 
 CUT_OFF = "Traceback cut off before its exception"
@@ -88,11 +88,11 @@ class Traceback(Struct, omit_defaults=True):
 
     def take_stack(self, lines: list[str]) -> None:
         """As `offer` would take each line of a run that `stack_after` has found."""
-        frames = [line for line in lines if line[2] == "F"]
+        frames = frames_of(lines)
         if self.state == "side":
             if not self.links[-1].type and (frame := frame_in(first_of_the_user(frames))):
                 self._offer_side_frame(frame)
-            self.since_frame = 0 if lines[-1:] == frames[-1:] else 2
+            self.since_frame = 0 if lines[-1:] == frames[-1:] else 2  # As after any side stack's title.
         elif frames:
             # Only the outermost, the user's innermost and the innermost leave a trace.
             telling = ["" if self.frames else frames[0], first_of_the_user(reversed(frames)), frames[-1]]

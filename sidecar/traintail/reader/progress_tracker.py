@@ -72,7 +72,7 @@ class ProgressTracker:
         found: dict[tuple[int, int], Progress] = {}
         for field in ("step", "loss", "epoch"):
             for index, block in reversed(list(enumerate(blocks))):
-                if any(getattr(each, field) is not None for (i, _), each in found.items() if i >= index):
+                if any(_settles(field, each) for (i, _), each in found.items() if i >= index):
                     break
                 last = self._last(block, field, len(block.text), _NEAR_BYTES)
                 for position, progress in (last or (self._far(block, field) if far else {})).items():
@@ -164,12 +164,21 @@ def _merged(old: Progress | None, new: Progress) -> Progress:
     return merged
 
 
+def _settles(field: str, progress: Progress) -> bool:
+    """Whether earlier lines have nothing to add. They tell whether a bare bar is the training's own."""
+    return getattr(progress, field) is not None and not _may_be_inner_bar(progress)
+
+
+def _may_be_inner_bar(progress: Progress) -> bool:
+    return (progress.loss, progress.epoch) == (None, None) and bool(progress.total_steps)
+
+
 def _is_inner_bar(outer: Progress, new: Progress) -> bool:
     """Hugging Face evaluates under a bar without a caption, while the training's own is unfinished."""
     return (
         outer.loss is not None
-        and (new.loss, new.epoch) == (None, None)
-        and 0 < (new.total_steps or 0) < (outer.total_steps or 0)
+        and _may_be_inner_bar(new)
+        and (new.total_steps or 0) < (outer.total_steps or 0)
         and (outer.step or 0) < (outer.total_steps or 0)
     )
 
