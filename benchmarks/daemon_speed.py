@@ -1,5 +1,6 @@
 """How fast `run` reads: against `scan`, in CRI envelopes, and with ten times the files."""
 
+import statistics
 import tempfile
 from pathlib import Path
 
@@ -7,7 +8,7 @@ from benchmarks.cost import TRAINTAIL, cost_of
 from benchmarks.daemon_meter import healthy_lines, metered, short_log
 from benchmarks.workloads import repeated
 
-_BYTES = 400_000_000
+_BYTES = 680_000_000
 
 
 def measure(healthy=None):
@@ -17,17 +18,17 @@ def measure(healthy=None):
         Path(folder, "train.log").write_bytes(plain)
         # In turn, so that both meet the same load on the machine.
         turns = [
-            (cost_of(TRAINTAIL, "scan", folder, runs=1)[0], _cost({"train.log": plain})[0]) for _ in range(3)
+            (cost_of(TRAINTAIL, "scan", folder, runs=1)[0], _cost({"train.log": plain})[0]) for _ in range(5)
         ]
-    scan, run = (len(plain) / 1e6 / min(seconds) for seconds in zip(*turns, strict=True))
+    scan, run = (len(plain) / 1e6 / statistics.median(seconds) for seconds in zip(*turns, strict=True))
     enveloped = _in_cri(text) * (len(plain) // len(text))
-    seconds = min(_cost({"train.log": enveloped})[0] for _ in range(2))
+    seconds = statistics.median(_cost({"train.log": enveloped})[0] for _ in range(3))
     cri, cri_text = len(enveloped) / 1e6 / seconds, len(plain) / 1e6 / seconds
     log = short_log(text, 200)
     one, ten = (_cost({f"slurm-{n}.out": log for n in range(files)}) for files in (1000, 10_000))
     return [
         (
-            "`run` against `scan`, 400 MB, with their starts",
+            "`run` against `scan`, 680 MB, with their starts",
             f"{run:.0f} MB/s against {scan:.0f}, {run / scan:.0%}",
             "80%",
         ),
