@@ -62,4 +62,5 @@ def _training(trainer, steps, chance):
         lines.append(trainer.step_line(step, steps, output.loss_at(step, chance), chance.uniform(1, 2)))
         if trainer.chatter and step % 8 == 0:
             lines.append(chance.choice(trainer.chatter))
-    return "\n".join([*lines, ""]).encode()
+    # Drawn anew, this count would make a warning of every step.
+    return re.sub(r" number of nan iterations: +0 \|", "", "\n".join([*lines, ""])).encode()
