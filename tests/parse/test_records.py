@@ -178,3 +178,13 @@ def test_a_traceback_with_a_loggers_header_on_every_line_is_one_event(header):
     log = textwrap.indent(INNER.replace("    main()\n", f"    main()\n{frames}"), header)
     assert counts_in(log) == {"shape_matmul": 1}
     assert incident_in(log)["user_frame"] == "/work/model.py:31 in forward"
+
+
+@pytest.mark.parametrize(
+    ("file", "is_users"), [(r"C:/Python311/Lib\runpy.py", False), ("/work/lib2/python_utils.py", True)]
+)
+def test_the_innermost_frame_outside_libraries_is_the_users(file, is_users):
+    log = INNER.replace(SHAPE_ERROR, f'  File "{file}", line 7, in call\n{SHAPE_ERROR}')
+    assert incident_in(log)["user_frame"] == (
+        f"{file}:7 in call" if is_users else "/work/model.py:31 in forward"
+    )

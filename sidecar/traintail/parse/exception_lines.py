@@ -56,9 +56,7 @@ BOILERPLATE = re.compile(
     r'|\d+ (?:successful operations|derived errors)|"""$|```'
     r"|[-=_*─+ ]{8,}+\d*+[-=_*─+ ]*+$|[\^~ ]++$|╰"
 )
-_LIBRARY = re.compile(
-    r"-packages[/\\]|/lib\d*/(?:python|runpy)|\\lib\d*\\(?:python|runpy)|<(?<=^<)(?!ipython)|/bin/\w+$|\.pyx$"
-)
+_LIBRARY = re.compile(r"-packages[/\\]|[/\\]lib(?:64)?[/\\](?:python|runpy)|^<(?!ipython)|/bin/\w+$|\.pyx$")
 
 
 def mentions_exception(text: str) -> bool:
