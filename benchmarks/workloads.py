@@ -24,7 +24,7 @@ def healthy_and_failing(folders):
 
 
 def repeated(text, size):
-    return text * max(1, round(size / len(text)))
+    return text * _copies(text, size)
 
 
 def with_random_numbers(text, size, *, may_grow):
@@ -32,8 +32,12 @@ def with_random_numbers(text, size, *, may_grow):
     chance = random.Random(1).random
     form = _NUMBER.sub(lambda number: b"%%0%dd" % len(number[0][:18]), text.replace(b"%", b"%%"))
     limits = [10 ** len(number[:18]) * (10 + may_grow) // 10 for number in _NUMBER.findall(text)]
-    copies = range(max(1, round(size / len(text))))
+    copies = range(_copies(text, size))
     return b"".join(form % tuple([int(chance() * limit) for limit in limits]) for _ in copies)
+
+
+def _copies(text, size):
+    return max(1, round(size / len(text)))
 
 
 def _logs_in(folder):

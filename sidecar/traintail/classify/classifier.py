@@ -80,10 +80,8 @@ class Classifier:
 
     def ignores_digits(self, line: Record) -> bool:
         """Whether every line of this one's shape is judged as it is."""
-        text = line.links[0].head
-        return self._matcher.ignores_digits(text, is_exception=_tells_of_an_error(line)) and masks_all_digits(
-            text
-        )
+        text, is_exception = line.links[0].head, _tells_of_an_error(line)
+        return self._matcher.ignores_digits(text, is_exception=is_exception) and masks_all_digits(text)
 
     def _judge_line(self, record: Record) -> Judgement | None:
         link = record.links[0]

@@ -110,9 +110,8 @@ class Matcher:
         deciding = [self._book.patterns[number][1] for number in numbers]
         for index in {self._book.patterns[number][0] for number in numbers}:
             deciding += (pattern for pattern in self._book.rules[index].unless if _may_match(pattern, text))
-        if b"0" in text.translate(ZERO_DIGITS) and not all(
-            _matches_any_numbers(each, text) for each in deciding
-        ):
+        has_digits = b"0" in text.translate(ZERO_DIGITS)
+        if has_digits and not all(_matches_any_numbers(each, text) for each in deciding):
             return None
         return self._matches(text, numbers, True)
 

@@ -35,10 +35,9 @@ LOOSE_FRAME = re.compile(
 CHAIN = ("During handling of the above exception", "The above exception was the direct cause")
 # Announces frames that say where an operation was defined, not where it failed.
 SIDE_STACK = re.compile(
-    r"Caused by op |Original stack trace for|Detected at node|in user code:"
+    r"Caused by op |Original stack trace for|Detected at node|.{0,200} defined at\b|in user code:"
     r"|Errors may have originated from|Input Source operations|Exception raised from"
     r"|(?:Current thread|Thread) 0x|Stack trace(?: returned|:)|Function call stack|\*\*\* Check failure"
-    r"|.{0,200} defined at\b"
 )
 NATIVE_FRAME = re.compile(r"frame #\d+:|\[bt\] \(|@ +0x|#\d+ +0x|\d+ +(?:paddle|phi|std|void|egr)\b")
 WARNING = re.compile(

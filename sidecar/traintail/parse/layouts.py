@@ -39,9 +39,8 @@ def lines_of_whole(segment: bytes, number: int) -> list[Line]:
 def only_line(segment: bytes) -> Line | None:
     """None unless it is one line, as it would be with any other numbers."""
     text, numberless = segment.decode("utf-8", "replace"), bare(segment)
-    if any(mark in numberless for mark in _TELLING_DIGITS) or may_hold_a_stamped_start(
-        peel_prefixes(text)[0]
-    ):
+    has_telling_digits = any(mark in numberless for mark in _TELLING_DIGITS)
+    if has_telling_digits or may_hold_a_stamped_start(peel_prefixes(text)[0]):
         return None
     lines = lines_of(text, 0)
     return lines[0] if len(lines) == 1 else None

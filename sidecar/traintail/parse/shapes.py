@@ -26,9 +26,8 @@ _LONG_BLANK = b" " * _LONG
 _MAX_TEXT_BYTES = 2000
 _ENTRY_BYTES = 400
 _MOST_MET = 4096
-_SHAPES_OF_AN_OUTLINE = (
-    4  # At which it is studied. That costs several readings, so two ranks do not repay it.
-)
+# An outline is studied at so many shapes. That costs several readings, which two ranks do not repay.
+_SHAPES_OF_AN_OUTLINE = 4
 
 
 def outline_of(text: bytes) -> bytes:
@@ -78,13 +77,15 @@ class ShapeMemory(Generic[KnownT]):
 
     def recall(self, text: bytes) -> KnownT | None:
         """None the first time, so that nothing is spent on text that never repeats."""
+        if len(text) > _MAX_TEXT_BYTES:
+            return None
         shape = text.translate(ZERO_DIGITS)
         if (known := self._by_shape.get(shape)) is not None:
             return known
         outline = outline_of(shape)
         if (known := self._by_outline.get(outline)) is not None:
             return known
-        return self._learn(text, shape, outline) if len(text) <= _MAX_TEXT_BYTES else None
+        return self._learn(text, shape, outline)
 
     def known_of(self, shapes: Collection[bytes]) -> list[KnownT | None]:
         """For many lines at once. It learns nothing."""

@@ -57,7 +57,7 @@ def frame_in(line: str) -> re.Match[str] | None:
 def first_of_the_user(frames: Iterable[str]) -> str:
     """Empty if all are in libraries."""
     for line in frames:
-        if "-packages/" not in line and is_users_file(line.split('"')[1] or "<"):
+        if is_users_file(line.split('"')[1] or "<"):
             return line
     return ""
 

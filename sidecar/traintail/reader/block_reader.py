@@ -196,5 +196,4 @@ class BlockReader:
         self._watched = end
 
     def _before(self) -> str:
-        context = self.state.context if self._block is _NO_BLOCK else self._block.before(self._start)
-        return context.decode("utf-8", "replace")
+        return self._block.before(self._start).decode("utf-8", "replace")
