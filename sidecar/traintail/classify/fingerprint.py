@@ -45,7 +45,7 @@ _MASKS = [
         (r"\b[a-f]{8,}\b", _ANY, ""),
         (r"<\*> ?(?:[KMGTk]i?B|B|bytes?|ms|secs?|seconds?|minutes?|hours?)\b", _ANY, _ANY),
         (r"(?<=[\[(] )(?:None|\?)(?=,)|(?<=[\[(,])(?:None|\?)(?=,)|(?<=, )(?:None|\?)(?=[,\])])", _ANY, ","),
-        (r"<\*>(?:(?:[,:/;] ?| x | )<\*>)++,?|<\*>,(?=\))", _ANY, _ANY),
+        (r"<\*>(?:(?:[,:/;] ?| x | )<\*>)+,?|<\*>,(?=\))", _ANY, _ANY),
     )
 ]  # fmt: skip
 _DIGIT = re.compile(r"\d")

@@ -22,7 +22,7 @@ _LAUNCHERS = (
     r"\[pod/(?P<pod>[^\]]{1,300})\] ",  # kubectl --prefix
 )
 _LAUNCHER = re.compile("|".join(_LAUNCHERS))
-_ANY_LAUNCHERS = "(?:" + re.sub(r"\?P<\w+>", "?:", "|".join(_LAUNCHERS)) + "){0,6}+"
+_ANY_LAUNCHERS = "(?:" + re.sub(r"\?P<\w+>", "?:", "|".join(_LAUNCHERS)) + "){0,6}"
 PREFIX = re.compile(
     r"(?: {0,4}\d{1,6}\. |> )?"  # Pasted with line numbers, or quoted.
     r"(?:kern  :[a-z ]{6}: )?"  # dmesg --decode

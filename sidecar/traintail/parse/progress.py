@@ -39,7 +39,7 @@ _LOSS = re.compile(
     r"(-?(?:\d+\.\d+(?:e[-+]?\d+)?|\d+e[-+]?\d+|(?:nan|inf(?:inity)?)\b))"
 )
 _LOSS_NAME = re.compile(r"(?<![a-z])([a-z]*+)[_/. -]?$")
-_LOSS_ALONE = re.compile(r"(?:[\W\d]|\d+m?s\b|train(?:ing)?_?|total_?)*+loss\W")
+_LOSS_ALONE = re.compile(r"(?>(?:[\W\d]|\d+m?s\b|train(?:ing)?_?|total_?)*)loss\W")
 _MAIN_LOSSES = ("", "train", "training", "total", "lm", "reduced")
 _OTHER_LOSSES = ("val", "valid", "validation", "eval", "test", "dev", "best", "min", "final")
 _RATE = re.compile(
@@ -55,7 +55,9 @@ _NOT_TRAINING = re.compile(
     r"[\W\d]*+(?:\w++-)?(?:val|eval|test|sanity|predict|wandb:|resum|restor|load|sav|file \")"
 )
 _MEASUREMENT = re.compile(r"[a-z)\]][\"']? ?[:= ] *[\"\[]?\d+(?:\.\d|e-\d)|:::mllog")
-_ONLY_COUNTERS = re.compile(r"(?:[\W\d]|step|iter(?:ation)?|epoch|batch|global_|starting|train(?:ing)?|of)*+")
+_ONLY_COUNTERS = re.compile(
+    r"(?>(?:[\W\d]|step|iter(?:ation)?|epoch|batch|global_|starting|train(?:ing)?|of)*)"
+)
 
 
 def progress_of(text: str, patterns: Sequence[str] = ()) -> Progress | None:

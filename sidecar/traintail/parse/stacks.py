@@ -22,7 +22,7 @@ _HARMLESS = r'(?<!File )"|(?<![\]>GR]):(?![ \d])'
 _FRAME = rf'  File "{_PLAIN}{{0,280}}+", line \d{{1,9}}+,? in [\w<>.]{{1,80}}+'  # A record keeps it whole.
 _SOURCE = (
     rf"   ++(?!(?:{SURE_TYPE})(?:[(:\r\n]| \()|traceback)[A-Za-z_^~(){{}}]"
-    rf"{_PLAIN}*+(?:(?:{_HARMLESS}){_PLAIN}*+)*+(?<! )"
+    rf"{_PLAIN}*+(?>(?:(?:{_HARMLESS}){_PLAIN}*+)*)(?<! )"
 )
 _THREAD = r"Thread 0x[\da-f]++ \(most recent call first\):"
 _OTHER_WORDS = (b"[0m", *(mark.encode() for mark in MARKS_WITHOUT_A_COLON))
@@ -72,6 +72,6 @@ def _is_peeled_whole(prefix: bytes, has_stamp: bool) -> bool:
 def _pattern(is_dump: bool) -> re.Pattern[bytes]:
     """A run's lines have the prefix of the line before them, but for a container's time."""
     lead = "|".join(map(re.escape, LEADS))
-    before = rf"(?P<stamp>{STAMP} (?=std))?+(?P<prefix>[ -~]*?)(?P<message>(?:{lead}).*)\n"
+    before = rf"(?>(?P<stamp>{STAMP} (?=std))?)(?P<prefix>[ -~]*?)(?P<message>(?:{lead}).*)\n"
     each = rf"(?:(?(stamp){STAMP} )(?P=prefix)(?:{_FRAME}|{_THREAD if is_dump else _SOURCE}))?\r?\n"
     return re.compile(rf"{before}(?P<run>(?:{each}){{0,{_MOST_LINES}}})".encode())
