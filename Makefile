@@ -1,7 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+SOURCES := $(shell find sidecar/traintail -type f ! -name '*.pyc' ! -name '*.so' ! -name '*.c')
+COMPILED := PYTHONPATH="$(CURDIR)/.venv/compiled"
+READER_TESTS := $(addprefix tests/,classify cli compiled daemon diagnose parse progress reader test_accuracy.py)
 
-.PHONY: run test lint bench generate
+.PHONY: run test test-compiled lint bench generate
 
 run: .venv/.runtime  ## The demo, or your own logs with LOGS=DIR
 	$(BIN)/traintail $(if $(LOGS),run "$(LOGS)",demo) $(ARGS)
@@ -9,15 +12,18 @@ run: .venv/.runtime  ## The demo, or your own logs with LOGS=DIR
 test: .venv/.development
 	$(BIN)/pytest -q -n auto --maxprocesses 4 $(ARGS)
 
+test-compiled: .venv/.compiled  ## The reader's tests again, on the package as `pip install .` builds it
+	$(COMPILED) $(BIN)/python -m traintail.compiled
+	$(COMPILED) $(BIN)/pytest -q -n auto --maxprocesses 4 $(READER_TESTS) $(ARGS)
+
 lint: .venv/.development
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.development  ## On generated logs, or on your own with LOGS=DIR
-	$(BIN)/python -m compileall -q sidecar
-	$(BIN)/python -m benchmarks $(if $(LOGS),--logs $(LOGS)) $(ARGS)
+bench: .venv/.compiled  ## On generated logs, or on your own with LOGS=DIR
+	$(COMPILED) $(BIN)/python -m benchmarks $(if $(LOGS),--logs $(LOGS)) $(ARGS)
 
 generate: .venv/.runtime  ## Everything that is committed but made from the code
 	for job in pytorch tensorflow; do $(BIN)/traintail inject deploy/kubernetes/$$job.yaml \
@@ -31,7 +37,7 @@ generate: .venv/.runtime  ## Everything that is committed but made from the code
 	$(BIN)/traintail alerts --format prometheusrule --out deploy/prometheus/prometheusrule.yaml
 	$(BIN)/traintail alerts --format runbook --out docs/runbook.md
 
-.venv/.runtime: requirements.txt pyproject.toml
+.venv/.runtime: requirements.txt pyproject.toml setup.py $(filter %.pyx,$(SOURCES))
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "traintail needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q --disable-pip-version-check -r requirements.txt
@@ -40,4 +46,9 @@ generate: .venv/.runtime  ## Everything that is committed but made from the code
 
 .venv/.development: .venv/.runtime requirements-dev.txt
 	$(BIN)/pip install -q --disable-pip-version-check -r requirements-dev.txt
+	touch $@
+
+.venv/.compiled: .venv/.development $(SOURCES)
+	rm -rf build .venv/compiled
+	$(BIN)/pip install -q --disable-pip-version-check --no-deps --no-build-isolation --target .venv/compiled .
 	touch $@

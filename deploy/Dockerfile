@@ -2,13 +2,15 @@
 ARG BASE=python:3.11-slim-bookworm
 
 FROM ${BASE} AS build
+RUN apt-get update && apt-get install -y --no-install-recommends gcc libc6-dev
 WORKDIR /source
 COPY requirements.txt ./
 RUN python -m venv --without-pip /opt/traintail \
  && pip --python /opt/traintail/bin/python install --no-cache-dir --only-binary :all: -r requirements.txt
-COPY pyproject.toml README.md LICENSE ./
+COPY pyproject.toml setup.py README.md LICENSE ./
 COPY sidecar sidecar
-RUN pip --python /opt/traintail/bin/python install --no-cache-dir --no-deps .
+RUN pip --python /opt/traintail/bin/python install --no-cache-dir --no-deps . \
+ && /opt/traintail/bin/python -P -m traintail.compiled
 
 FROM ${BASE}
 LABEL org.opencontainers.image.title="traintail" org.opencontainers.image.licenses="MIT"

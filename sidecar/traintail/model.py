@@ -67,7 +67,7 @@ class ClassInfo(Struct, frozen=True, omit_defaults=True):
     by_rule: bool = False
 
 
-class Tally(Struct, omit_defaults=True):
+class Tally(Struct, omit_defaults=True, gc=False):
     """Events of one class and fingerprint. Only tallies are counted."""
 
     kind: ClassInfo
@@ -81,7 +81,7 @@ class Tally(Struct, omit_defaults=True):
     device: Device | None = None  # Of a kernel's events, which are tallied by it too.
 
 
-class Evidence(Struct, tag="evidence", omit_defaults=True):
+class Evidence(Struct, tag="evidence", omit_defaults=True, gc=False):
     """An event that may be part of a failure. A tally has counted it already."""
 
     kind: ClassInfo

@@ -9,7 +9,7 @@ import sysconfig
 import pytest
 
 from tests.deploy.manifests import DEPLOY, IMAGE
-from tests.support.needs import REPOSITORY, program
+from tests.support.needs import REPOSITORY, compiled_loops, program
 
 OFFLINE = ["--no-index", "--no-deps", "--no-build-isolation", "--no-compile", "--ignore-installed"]
 LOG = "RuntimeError: mat1 and mat2 shapes cannot be multiplied (64x784 and 512x10)\n"
@@ -31,9 +31,11 @@ def source(tmp_path):
     """A copy, since a build litters its folder."""
     source = tmp_path / "source"
     shutil.copytree(
-        REPOSITORY / "sidecar", source / "sidecar", ignore=shutil.ignore_patterns("*.egg-info", "*.pyc")
+        REPOSITORY / "sidecar",
+        source / "sidecar",
+        ignore=shutil.ignore_patterns("*.egg-info", "*.pyc", "*.so", "*.c"),
     )
-    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+    for name in ("pyproject.toml", "setup.py", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(REPOSITORY / name, source)
     return source
 
@@ -50,8 +52,12 @@ def git_url(source):
     return f"git+file://{source}"
 
 
-@pytest.mark.parametrize("package", [wheel, git_url])
-def test_an_installed_package_has_every_file_and_works(package, source, tmp_path):
+@pytest.mark.parametrize(("package", "has_compiler"), [(wheel, True), (git_url, False)])
+def test_an_installed_package_has_every_file_and_works(package, has_compiler, source, tmp_path, monkeypatch):
+    if has_compiler:
+        compiled_loops()
+    else:
+        monkeypatch.setenv("CC", program("false"))
     expected = files_in(source / "sidecar/traintail")
     folder = tmp_path / "venv"
     run(sys.executable, "-m", "venv", "--without-pip", folder)
@@ -62,7 +68,9 @@ def test_an_installed_package_has_every_file_and_works(package, source, tmp_path
     run(*install, *OFFLINE, package(source))
     shutil.rmtree(source)
 
-    assert files_in(packages / "traintail") == expected
+    installed = files_in(packages / "traintail")
+    assert {name for name in installed if not (has_compiler and name.endswith(".so"))} == expected
+    run(folder / "bin/python", "-m", "traintail.compiled", status=int(not has_compiler))
     assert run(folder / "bin/python", "-c", "import traintail; print(traintail)").count(str(packages)) == 1
     command = folder / "bin/traintail"
     report = json.loads(run(command, "scan", "-", "--format", "json", input=LOG, status=1, cwd=tmp_path))

@@ -5,7 +5,8 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from traintail.parse.shapes import ShapeMemory, bare, divider, extremes, outline_of
+from traintail.parse.numbers import outline_of
+from traintail.parse.shapes import ShapeMemory, bare, extremes
 
 TEXTS = st.lists(st.sampled_from([b"7", b"042", b"1234567", b" ", b"\t", b"a", b".", "é".encode()])).map(
     b"".join
@@ -33,13 +34,6 @@ def test_a_text_lies_between_the_extremes_of_its_outline(text):
 def test_an_outline_tells_where_the_numbers_are_and_which_are_long():
     texts = [b"a b", b"a 1b", b"a1 b", b"1a b", b"a b1", b"a  b", b"a b1234567"]
     assert len({outline_of(text) for text in texts}) == len(texts)
-
-
-def test_a_divider_cuts_a_line_with_other_numbers_in_the_same_places():
-    assert divider(b"[rank7]: 10:00 ", 9).match(b"[rank128]: 9:05 text 3").groups() == (
-        b"[rank128]: ",
-        b"9:05 ",
-    )
 
 
 def test_text_that_never_repeats_is_not_studied():

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from tests.support.logs import CPU_NOTICE, NOW, SHAPE_ERROR, catalog, incident_in, traceback
-from traintail.reader import block_reader
+from traintail.parse.shapes import ShapeMemory
 from traintail.reader.log_reader import LogReader
 
 FRAME = '  File "/work/train.py", line 3, in f\n    f()\n'
@@ -44,7 +44,7 @@ def test_an_error_glued_to_the_end_of_a_huge_line_is_found():
 def test_a_fault_in_the_parser_costs_one_block(monkeypatch):
     reader, notice = LogReader(catalog()), f"{CPU_NOTICE}\n".encode()
     with monkeypatch.context() as patch:
-        patch.setattr(block_reader, "lines_of_whole", None)
+        patch.setattr(ShapeMemory, "recall", None)
         reader.feed(traceback().encode(), NOW)
     reader.feed(notice, NOW)
     found = reader.take()

@@ -12,6 +12,7 @@ from tests.classify.test_catalog import RULES
 from tests.parse.test_records import SAME_CAUSE
 from tests.support import needs
 from tests.support.logs import CPU_NOTICE, NOW, catalog, findings, job_of, with_other_numbers
+from traintail import compiled
 from traintail.classify.classifier import Classifier
 from traintail.parse.shapes import ShapeMemory
 from traintail.reader.envelopes import ENVELOPES
@@ -30,10 +31,15 @@ MESSAGES = st.sampled_from(EXAMPLES) | st.sampled_from(list(SAME_CAUSE.values())
 
 
 def by_reference(log, *, every_rule=True):
-    """Each line is read by itself, and nothing is remembered."""
+    """Each line is read by itself, nothing is remembered, and no compiled loop takes part."""
     classifier = Classifier(catalog().rulebook, prefilter=not every_rule)
     classifier.block_scanner = None
     with mock.patch.object(ShapeMemory, "recall", return_value=None):
+        return uncompiled(log, classifier)
+
+
+def uncompiled(log, classifier=None):
+    with mock.patch.object(compiled, "IS_BUILT", False):
         return findings(log, classifier)
 
 
@@ -53,7 +59,7 @@ def logs(draw):
 @settings(max_examples=40)
 @given(logs())
 def test_the_prefilter_and_the_memory_of_shapes_change_nothing(log):
-    assert findings(log) == by_reference(log)
+    assert findings(log) == uncompiled(log) == by_reference(log)
 
 
 def test_a_remembered_shape_does_not_hide_a_telling_number():
@@ -61,17 +67,18 @@ def test_a_remembered_shape_does_not_hide_a_telling_number():
         others = [with_other_digits(text, digits) for digits in ("8", "8", "88", "888", "8888")]
         for lines in ([*others, text], [text, text, *others]):
             log = "\n".join([*lines, ""])
-            assert findings(log) == by_reference(log, every_rule=False), log
+            assert findings(log) == uncompiled(log) == by_reference(log, every_rule=False), log
 
 
 @pytest.mark.parametrize("envelope", ["plain", "CRI", "srun and torchrun", "after a progress bar"])
 def test_a_flood_of_warnings_is_counted_as_if_read_line_by_line(envelope):
     chance = random.Random(1)
     usual = [CPU_NOTICE, "/work/data.py:41: UserWarning: sample 7 has no label", "WARNING: slow shard 12"]
+    usual += ["NCCL WARN Cuda failure 'out of memory'", "ERROR: shard 12 is lost", "step 5 loss 1.5"]
     rare = ["  warnings.warn('CUDA out of memory')", "Saving checkpoint to /ckpt/500", *EXAMPLES[::40]]
     lines = [chance.choice(rare if chance.random() < 0.03 else usual) for _ in range(3000)]
     log = ENVELOPES[envelope](with_other_numbers("\n".join(lines), chance))
-    assert findings(log) == by_reference(log, every_rule=False)
+    assert findings(log) == uncompiled(log) == by_reference(log, every_rule=False)
 
 
 STACK_LINES = [
@@ -91,6 +98,11 @@ STACK_LINES = [
     "    log(ERROR, message)",
     "    KeyError",
     "    3: a task's prefix",
+    '  File "/var/spool/slurmstepd/job7/run.py", line 2, in main',
+    "    f(x)During handling of the above exception, another exception occurred:",
+    "    raise ValueError(name)",
+    "    errors.NotFoundError(x)",
+    "    x = " + "y" * 500,
     "",
     "KeyError: 'label'",
     "Fatal Python error: Aborted",
@@ -103,6 +115,7 @@ PREFIXES = [
     "[rank2]:",
     "[default0]:",
     " 3: ",
+    "[1,0]<stderr>:",
     "wandb: ERROR ",
     "2025-03-01T10:00:00.5Z stderr F ",
     "[10:00:00] ",
@@ -117,7 +130,7 @@ PREFIXES = [
 )
 def test_a_run_of_frames_is_read_as_its_lines_would_be(lines, prefixes, ending):
     log = "".join(f"{prefixes[n // 7 % len(prefixes)]}{line}{ending}" for n, line in enumerate(lines))
-    assert findings(log) == by_reference(log, every_rule=False)
+    assert findings(log) == uncompiled(log) == by_reference(log, every_rule=False)
 
 
 def test_real_logs_give_the_same_by_every_shortcut():
@@ -126,7 +139,7 @@ def test_real_logs_give_the_same_by_every_shortcut():
     for file in files:
         log = file.read_bytes()
         log += with_other_numbers(log[-20_000:].decode(errors="replace"), chance).encode()
-        assert findings(log) == by_reference(log, every_rule=False), file.name
+        assert findings(log) == uncompiled(log) == by_reference(log, every_rule=False), file.name
 
 
 @settings(max_examples=150)

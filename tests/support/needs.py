@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from traintail import compiled
+
 REPOSITORY = Path(__file__).resolve().parents[2]
 SHARED = REPOSITORY.parent / "shared"
 
@@ -23,6 +25,11 @@ def program(*names):
         if found := shutil.which(name, path=path):
             return found
     return lacking(f"{names[0]} is not installed")
+
+
+def compiled_loops():
+    if not compiled.IS_BUILT:
+        lacking("traintail was installed without a C compiler or Python's headers")
 
 
 def corpus():

@@ -1,9 +1,9 @@
 """From a record to its class, and to how much it says about the job's fate."""
 
+import functools
 import re
+from dataclasses import dataclass, replace
 from typing import Literal
-
-from msgspec import Struct, structs
 
 from traintail.classify.fingerprint import fingerprint, masks_all_digits
 from traintail.classify.matcher import Match, Matcher
@@ -28,8 +28,8 @@ _HANDLED = re.compile(
     r"(?i)\b(?:retry|retrying|skipping|skipped|falling back|ignoring|recovering|trying again)\b"
 )
 _GOES_ON = re.compile(
-    r"(?i)\b(?:continuing|carrying on|proceeding without|falling back|skipping|ignoring)\b"
-    r"|\b(?:not found|not installed|not available|unavailable)[,;.] (?:using|will use)\b"
+    r"\b(?:continuing|carrying on|proceeding without|falling back|skipping|ignoring"
+    r"|(?:not found|not installed|not available|unavailable)[,;.] (?:using|will use))\b"
 )
 _CHATTER = re.compile(
     r"wandb:|\++ |(?:real|user|sys)\t|\w{3} \w{3} +\d+ \d\d:|(?:\(\w*+\) ?|\w++ )?[^\s@]++@\S+[:$ ]|usage: "
@@ -40,7 +40,8 @@ _ENDS_A_PROCESS = ("scheduler", "host_memory", "crash")
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 
 
-class Judgement(Struct, gc=False):
+@dataclass
+class Judgement:
     kind: ClassInfo
     severity: Severity
     strength: Strength | None  # None for what is no evidence of a failure.
@@ -48,6 +49,11 @@ class Judgement(Struct, gc=False):
     fingerprint: str
     template: str
     match: Match | None
+
+    def about(self, link: Link) -> "Judgement":
+        return Judgement(
+            self.kind, self.severity, self.strength, link, self.fingerprint, self.template, self.match
+        )
 
 
 class Classifier:
@@ -88,7 +94,7 @@ class Classifier:
         text, level = link.head, record.level
         is_exception = _tells_of_an_error(record)
         match = self._matcher.match(text, is_exception=is_exception)
-        if match and match.rule.kind.severity in FAILING and match.lead and _HYPOTHETICAL.search(match.lead):
+        if match and match.rule.kind.severity in FAILING and match.lead and _is_hypothetical(match.lead):
             match = None
         if match is None:
             if level is None or level == "notice" or not _LETTERS.search(text):
@@ -152,6 +158,11 @@ class Classifier:
 _UNKNOWN_LINE_STRENGTH: dict[str, Strength] = {"error": "hint", "fatal": "suspected"}
 
 
+@functools.lru_cache(maxsize=256)
+def _is_hypothetical(lead: str) -> bool:
+    return bool(_HYPOTHETICAL.search(lead))
+
+
 def _tells_of_an_error(line: Record) -> bool:
     """Whether the looser patterns, those for exceptions, apply to it."""
     text = line.links[0].head
@@ -167,9 +178,11 @@ def _was_caught(record: Record) -> bool:
     if after and after.level and not last.rest and is_step(after.text):
         return True  # A logger has no buffer for a dying process to flush.
     line_after = "" if last.head.endswith(":") else [*last.rest, after.text if after else ""][0]
-    return bool(
-        ("ERROR" in line_before and _GOES_ON.search(line_before)) or _GOES_ON.search(line_after, 0, 200)
-    )
+    return ("ERROR" in line_before and _goes_on(line_before)) or _goes_on(line_after[:200])
+
+
+def _goes_on(line: str) -> bool:
+    return bool(_GOES_ON.search(line.lower()))
 
 
 def _root_link(links: list[tuple[Link, Match | None]]) -> tuple[Link, Match | None]:
@@ -194,7 +207,7 @@ def _with_rewordings(root: Link, links: list[tuple[Link, Match | None]]) -> Link
         is_explicit = link.caused_next and (is_explicit or link is root)
     if not rewordings:
         return root
-    return structs.replace(root, rest=[*root.rest[:4], *rewordings[-2:]])
+    return replace(root, rest=[*root.rest[:4], *rewordings[-2:]])
 
 
 def _subject(link: Link) -> str:

@@ -67,7 +67,7 @@ def load_rulebook(paths: Sequence[str]) -> Rulebook:
 
 
 def _cache_file(files: list[RuleFile]) -> Path:
-    modules = ("needles", "rule", "rulebook", "scanner", "schema", "../parse/shapes")
+    modules = ("needles", "rule", "rulebook", "scanner", "schema", "../parse/numbers")
     compilers = [(_HERE / f"{name}.py").read_bytes() for name in modules]
     inputs = (files, compilers, TRIGGERS, os.uname().machine)
     digest = hashlib.sha256(marshal.dumps(inputs, 2)).hexdigest()[:24]

@@ -2,21 +2,21 @@
 
 import functools
 from collections.abc import Sequence
-
-from msgspec import Struct
+from dataclasses import dataclass
 
 from traintail.classify.any_numbers import for_any_numbers, tells_numbers_apart
 from traintail.classify.rule import Rule, compiled
 from traintail.classify.rulebook import Rulebook
 from traintail.classify.scanner import Scanner
 from traintail.model import FAILING
-from traintail.parse.shapes import ZERO_DIGITS, ShapeMemory, bare
+from traintail.parse.shapes import ShapeMemory, bare, shape_of
 
 _ROLE_ORDER = {"cause": 0, "ending": 1, "symptom": 2, "wrapper": 3}
 _USERS_FIRST = 10
 
 
-class Match(Struct, gc=False):
+@dataclass
+class Match:
     rule: Rule
     lead: str  # The text before it, with each number a single zero.
     is_for_exceptions: bool  # Only such looser patterns of the rule match.
@@ -36,7 +36,8 @@ class Match(Struct, gc=False):
         return (-rule.priority - _USERS_FIRST * rule.is_users_own, _ROLE_ORDER[rule.kind.role])
 
 
-class _Prospects(Struct, gc=False):
+@dataclass
+class _Prospects:
     """Of all messages of one shape."""
 
     patterns: tuple[int, ...]  # That may match.
@@ -110,7 +111,7 @@ class Matcher:
         deciding = [self._book.patterns[number][1] for number in numbers]
         for index in {self._book.patterns[number][0] for number in numbers}:
             deciding += (pattern for pattern in self._book.rules[index].unless if _may_match(pattern, text))
-        has_digits = b"0" in text.translate(ZERO_DIGITS)
+        has_digits = b"0" in shape_of(text)
         if has_digits and not all(_matches_any_numbers(each, text) for each in deciding):
             return None
         return self._matches(text, numbers, True)

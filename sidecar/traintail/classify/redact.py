@@ -10,9 +10,9 @@ REDACTED = "[REDACTED]"
 
 _VALUE = r"[^\s\"'\\,;&<>)}]+"
 _SECRET_NAME = (
-    r"(?:pass(?:word|wd|phrase)|(?<=[_;])pwd|(?<=_)pass|secret|credentials?|signature|(?<=[?&])sig|cookie|"
-    r"(?:api|access|secret|private|account|auth|license|subscription|wandb)[_ -]?key(?:_id|_base)?|"
-    r"(?<!pad_)(?<!eos_)(?<!bos_)(?<!unk_)(?<!sep_)(?<!cls_)(?<!mask_)(?<!per )(?<!per_)(?<!/)token)"
+    r"(?:pass(?:word|wd|phrase)|pwd(?<=[_;]pwd)|pass(?<=_pass)|secret|credentials?|signature|sig(?<=[?&]sig)|"
+    r"cookie|(?:api|access|secret|private|account|auth|license|subscription|wandb)[_ -]?key(?:_id|_base)?|"
+    r"(?=t)(?<!pad_)(?<!eos_)(?<!bos_)(?<!unk_)(?<!sep_)(?<!cls_)(?<!mask_)(?<!per )(?<!per_)(?<!/)token)"
 )
 # Between a name and its value: also as tables align them, and as Megatron lists its arguments.
 _IS = r"(?:\\?[\"']?[ \t]*[:=][ \t]*| \.{3,} )"
@@ -38,6 +38,7 @@ _SECRETS = (
     # The rest of a secret whose start was redacted when its line was only half written.
     r"()\[REDACTED\][\w+/=.-]*[\w=]",
 )
+_PRIVATE_KEY = 0  # The only one that spans lines.
 _LOOKAROUND = re.compile(r"\(\?<?[=!][^()]*\)")
 _PRINTABLE = b"\t\n" + bytes(range(0x20, 0x7F))
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
@@ -45,6 +46,8 @@ _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u20
 
 def redact(text: str) -> str:
     if suspected := _suspects().Match(text.encode(errors="replace")):
+        if "\n" in text and _PRIVATE_KEY not in suspected:  # Few of its lines will be suspected.
+            return "\n".join(map(redact, text.split("\n")))
         for index in sorted({*suspected, len(_SECRETS) - 1}):
             text = re.sub(_SECRETS[index], rf"\1{REDACTED}", text, flags=re.ASCII)
     return text

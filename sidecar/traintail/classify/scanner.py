@@ -4,6 +4,11 @@ from collections.abc import Sequence
 
 import hyperscan
 
+from traintail import compiled
+
+if compiled.IS_BUILT:
+    from traintail.compiled.hits import LineEnds as CompiledLineEnds
+
 
 def compile_needles(needles: Sequence[str], *, exact_case: Sequence[str] = (), once: bool = False) -> bytes:
     """A database in its stored form. Raises ValueError for a needle that Vectorscan refuses."""
@@ -21,6 +26,17 @@ def compile_needles(needles: Sequence[str], *, exact_case: Sequence[str] = (), o
     return bytes(hyperscan.dumpb(database))
 
 
+class LineEnds:
+    """Takes the matches in these lines after one more line break."""
+
+    def __init__(self, lines: bytes) -> None:
+        self._lines = lines
+        self.found: list[int] = []
+
+    def add(self, _id: int, _start: int, end: int, _flags: int, _context: object) -> None:
+        self.found.append(self._lines.index(10, end - 2))
+
+
 class Scanner:
     """For one thread at a time. Raises ValueError for a database made on another kind of processor."""
 
@@ -33,11 +49,9 @@ class Scanner:
 
     def line_ends(self, lines: bytes) -> list[int]:
         """In order, the ends of the lines that hold a needle. One may begin with the line break before."""
-        places: list[int] = []
-        add = places.append
-        self._database.scan(b"\n" + lines, lambda _id, _start, end, _flags, _context: add(end - 2))
-        ends = [place if lines[place] == 10 else lines.index(10, place) for place in places]
-        return sorted(dict.fromkeys(ends))  # Unlike a set, it keeps them nearly in order.
+        ends = CompiledLineEnds(lines) if compiled.IS_BUILT else LineEnds(lines)
+        self._database.scan(b"\n" + lines, ends.add)
+        return sorted(dict.fromkeys(ends.found))  # Unlike a set, it keeps them nearly in order.
 
     def found(self, text: bytes) -> list[int]:
         """Which needles are in the text."""

@@ -4,8 +4,8 @@ import sys
 
 from traintail.classify.fingerprint import fingerprint
 from traintail.config import BaseOptions
+from traintail.parse.escapes import without_escapes
 from traintail.parse.exception_lines import WARNING
-from traintail.parse.framing import without_escapes
 from traintail.parse.lines import lines_of
 
 

@@ -44,11 +44,13 @@ class Case:
             return
         self._note_restart(reading)
         for entry in reading.findings.timeline:
-            if isinstance(entry, Mark):
-                self.job.mark(entry, reading, now)
-                self._mark(entry, reading.source)
-            else:
+            if not isinstance(entry, Mark):
                 self._add(entry, reading, now)
+            elif entry.kind == "checkpoint":
+                self._add_checkpoint(Moment.of(entry.time, entry.clock, entry.line, reading, now))
+            else:
+                self.job.mark(entry, reading)
+                self._mark(entry, reading.source)
         self.job.take_progress(reading, now)
         for episode in list(self.episodes):
             if episode.restarted_at is not None and episode.confirmed_at is None and episode.is_incident:
@@ -138,6 +140,12 @@ class Case:
             and 0 < evidence.line - job.finished_line <= _TEARDOWN_LINES
         )
 
+    def _add_checkpoint(self, saved: Moment) -> None:
+        self.job.add_checkpoint(saved)
+        for episode in self.episodes:
+            if episode.began and saved.precedes(episode.began):
+                self._note_checkpoint(episode)
+
     def _note_checkpoint(self, episode: Episode) -> None:
         known = [*self.job.checkpoints, *filter(None, [episode.checkpoint])]
         if episode.began and (last := last_before(known, episode.began)) != episode.checkpoint:
@@ -146,10 +154,8 @@ class Case:
 
     def _mark(self, mark: Mark, source: str) -> None:
         for episode in list(self.episodes):
-            if mark.kind == "checkpoint":
-                self._note_checkpoint(episode)
             standing = episode.sources.get(source)
-            if standing in (None, "moved_on") or mark.kind == "checkpoint":
+            if standing in (None, "moved_on"):
                 continue
             if mark.kind == "launched" and not episode.has_ended_a_launch:
                 continue  # Scripts print errors while they set up, too.

@@ -82,14 +82,14 @@ class Job(Struct, omit_defaults=True):
         if not reading.backlog and any(tally.kind.id == NAN_LOSS for tally in findings.tallies):
             self.nan_loss_at = now
 
-    def mark(self, mark: Mark, reading: Reading, now: float) -> None:
+    def mark(self, mark: Mark, reading: Reading) -> None:
         if mark.kind == "finished" and reading.origin.attempt == self.attempt:
             self.finished_at, self.finished_source, self.finished_line = mark.time, reading.source, mark.line
         elif mark.kind == "restarted":
             self._begin_again()
-        elif mark.kind == "checkpoint":
-            saved = Moment.of(mark.time, mark.clock, mark.line, reading, now)
-            self.checkpoints = sorted([*self.checkpoints, saved], key=lambda x: x.time)[-_CHECKPOINTS_KEPT:]
+
+    def add_checkpoint(self, saved: Moment) -> None:
+        self.checkpoints = sorted([*self.checkpoints, saved], key=lambda x: x.time)[-_CHECKPOINTS_KEPT:]
 
     def take_progress(self, reading: Reading, now: float) -> None:
         progress, earlier = reading.findings.progress, self.progress

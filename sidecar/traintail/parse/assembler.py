@@ -2,9 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
-
-from msgspec import Struct
+from collections.abc import Callable, Container
+from dataclasses import asdict
 
 from traintail import notes
 from traintail.parse import exception_lines as kinds
@@ -13,7 +12,8 @@ from traintail.parse.headers import own_level
 from traintail.parse.limits import MAX_MESSAGE_CHARS, MAX_OPEN_RECORDS
 from traintail.parse.lines import Line, rank_of
 from traintail.parse.prefixes import Stream, time_of
-from traintail.parse.record import Link, Record
+from traintail.parse.record import Record, record_of
+from traintail.parse.state import AssemblerState, restored
 from traintail.parse.torchrun_summary import SECTIONS, Summary
 from traintail.parse.tracebacks import Traceback
 
@@ -28,18 +28,9 @@ _NATIVE_OPENING = re.compile(
 _LAST_WORDS = re.compile(
     r"(?:\S+\.py|torchrun|deepspeed|accelerate|[\w-]+-(?:cli|train))(?: \S+)?: error: |Uncaught \w+Error: "
 )
-_SPEAKS_OF_AN_ERROR = re.compile(r"exception|error|fail|retry|could not|cannot|unable|skip")
+_WORDS_OF_AN_ERROR = ("error", "fail", "exception", "retry", "could not", "cannot", "unable", "skip")
 _REPEATED = re.compile(r" ?\[repeated (\d{1,6})x across cluster\].*")
 _SUMMARY_WORDS = (*SECTIONS, "host ", "rank", "exitcode", "traceback ")
-
-
-class AssemblerState(Struct, omit_defaults=True):
-    open: list[tuple[Stream, Traceback]] = []
-    unclaimed: int = 0  # Lines since one last joined a record.
-    summary: Summary | None = None
-    # The latest line that bears on the next few: a warning, whose source line is quoted below it,
-    # or a word that the traceback to come is harmless.
-    lead_in: tuple[Stream, int, str] | None = None
 
 
 def may_be_quoted(line: Line) -> bool:
@@ -54,11 +45,11 @@ def may_be_quoted(line: Line) -> bool:
 class Assembler:
     def __init__(self, state: AssemblerState, counters: Counter[str]) -> None:
         self._state, self._counters = state, counters
-        self.open = dict(state.open)
+        self.open = {stream: restored(fields) for stream, fields in state.open}
         self.records: list[Record] = []  # Ready; the caller empties it.
 
     def state(self) -> AssemblerState:
-        self._state.open = list(self.open.items())
+        self._state.open = [(stream, asdict(traceback)) for stream, traceback in self.open.items()]
         return self._state
 
     def join(self, line: Line, stands_alone: Callable[[str], bool]) -> bool:
@@ -75,16 +66,15 @@ class Assembler:
             self.close_all()
         return False
 
-    def join_stack(self, line: Line, block: bytes, start: int, end: int) -> int:
-        """Joins any run of frames after a line that a record has claimed. Gives where to go on."""
+    def join_stack(self, line: Line, segment: bytes, block: bytes, end: int, hits: Container[int]) -> int:
+        """Joins any run of frames after a line that a record has claimed. Gives where it ends."""
         traceback = self.open.get(line.stream)
-        if not (line.text.startswith(stacks.LEADS) and traceback and traceback.takes_stacks(line.level)):
+        if not (traceback and traceback.takes_stacks(line.level)):
             return end
-        lines, run_end = stacks.stack_after(block, start, line, is_dump=traceback.state == "side")
-        if not lines:
-            return end
-        traceback.take_stack(lines)
-        return run_end
+        lines, end = stacks.stack_after(line, segment, block, end, hits, is_dump=traceback.state == "side")
+        if lines:
+            traceback.take_stack(lines)
+        return end
 
     def begin(self, line: Line, at: float, before: Callable[[], str]) -> bool:
         """Reads a line that joined no record. Returns whether it opened one."""
@@ -94,12 +84,12 @@ class Assembler:
         text = text[:MAX_MESSAGE_CHARS]
         if not text or text.startswith(notes.PREFIX):
             return False
-        if self._lead_in(line, 4) == "warning" and may_be_quoted(line):
+        if self._state.lead_in and self._lead_in(line, 4) == "warning" and may_be_quoted(line):
             return False
         time = time_of(line.stamp, at)
         if warning := "Warning:" in text and kinds.WARNING.match(text):
             self._state.lead_in = (line.stream, line.number, "warning")
-            record = self._add_line(line, warning[1], time, count)
+            self.records.append(record := record_of(line, warning[1], time, count))
             record.kind = record.level = "warning"
             return False
         if self._open_traceback(line, text, time, before):
@@ -107,9 +97,9 @@ class Assembler:
         if text.startswith(_HARMLESS_LEAD_IN):
             self._state.lead_in = (line.stream, line.number, "harmless")
         elif not (text.startswith(_SUMMARY_WORDS) and self._read_summary(line, text, time)):
-            record = self._add_line(line, text, time, count)
+            self.records.append(record := record_of(line, text, time, count))
             record.level = line.level or own_level(text)
-            if record.level == "warning" and _SPEAKS_OF_AN_ERROR.search(text[:200].lower()):
+            if record.level == "warning" and any(map(text[:200].lower().__contains__, _WORDS_OF_AN_ERROR)):
                 self._state.lead_in = (line.stream, line.number, "logged")
             elif record.level == "error" and _LAST_WORDS.match(text):
                 record.level = "fatal"
@@ -133,13 +123,6 @@ class Assembler:
             record.after = next_line
             self.records.append(record)
 
-    def _add_line(self, line: Line, text: str, time: float, count: int) -> Record:
-        stream = line.stream
-        record = Record([Link(line.number, text)], time, count=count, node=stream.node)
-        record.rank, record.rank_is_guess = rank_of(line)
-        self.records.append(record)
-        return record
-
     def _lead_in(self, line: Line, within: int) -> str:
         lead_in = self._state.lead_in
         if lead_in and line.number - lead_in[1] <= within and lead_in[0] == line.stream:
@@ -157,7 +140,7 @@ class Assembler:
         native = _NATIVE_OPENING.match(text)
         if not (
             native
-            or (text.startswith('File "') and kinds.FRAME.match(text))
+            or kinds.frame_of(text)
             or ("Traceback (" in text and kinds.HEADER.match(text) and not text.startswith("C++"))
             or kinds.SURE_EXCEPTION.match(text)
         ):

@@ -3,15 +3,21 @@
 import re
 from datetime import UTC, datetime
 
-_CLOCK = re.compile(r"20(\d\d)[-/](\d\d)[-/](\d\d)[ T_,](\d\d):(\d\d):(\d\d)")
+from traintail import compiled
+
+if compiled.IS_BUILT:
+    from traintail.compiled.clocks import last_clock_end
+
+_LAST_CLOCK = re.compile(rb"(?s).*20(\d\d)[-/](\d\d)[-/](\d\d)[ T_,](\d\d):(\d\d):(\d\d)")
 
 
-def last_clock(text: str) -> float | None:
+def last_clock(text: bytes) -> float | None:
     """In seconds, as if its zone were UTC."""
-    for fields in reversed(_CLOCK.findall(text)):
-        year, month, day, hour, minute, second = map(int, fields)
+    end = last_clock_end(text) if compiled.IS_BUILT else len(text)
+    while end and (clock := _LAST_CLOCK.match(text, 0, end)):
+        year, month, day, hour, minute, second = map(int, clock.groups())
         try:
             return datetime(2000 + year, month, day, hour, minute, second, tzinfo=UTC).timestamp()
         except ValueError:
-            continue
+            end = clock.start(1)
     return None

@@ -9,7 +9,8 @@ SURE_TYPE = (
 )
 # Python prints the type and a colon; TensorFlow 1 and Ray put something in brackets between them.
 _ENDING = r"(?:\((?P<inner>[\w.]+)\)| \(see above for traceback\))?(?::(?: +(?P<message>.*)|$)|$)"
-SURE_EXCEPTION = re.compile(rf"(?P<type>{SURE_TYPE}){_ENDING}")
+_IS_ENDED = r"(?=[\w<>.]++(?:[(:]|$| \(see))"  # Most lines fail this, far sooner than they would a type.
+SURE_EXCEPTION = re.compile(rf"{_IS_ENDED}(?P<type>{SURE_TYPE}){_ENDING}")
 # Only in the exception's place, since `Loss: 0.3` has this form too.
 POSSIBLE_EXCEPTION = re.compile(
     rf"(?P<type>{_NAME}(?:_?[A-Z]+[a-z\d]+[A-Z]\w*|(?<=\.)\w+|[A-Z]{{2,}}[a-z]{{2,}}|Error|Empty|Full)){_ENDING}"
@@ -19,13 +20,13 @@ _MENTIONS_EXCEPTION = re.compile(
     r"^(?:[a-z_]\w*\.)+(?<=[a-z_]\.)[A-Z]\w{3,}: |(?<=[A-Za-z_.])(?:Error|Exception)(?:[*`]*: |\([\"'])"
 )
 NESTED_EXCEPTION = re.compile(rf"(?:\(\d\) )?(?:(?:UNKNOWN|Unknown|INVALID_ARGUMENT|Invalid argument): +)?"
-                              rf"(?=(?:{SURE_TYPE}): )")  # fmt: skip
+                              rf"{_IS_ENDED}(?=(?:{SURE_TYPE}): )")  # fmt: skip
 
 HEADER = re.compile(
     r"(?:Original |Exception Group |traceback +: |[\w.]{1,80} +|╭─* ?|\+-+ )?"
     r"Traceback \((?:most recent call|innermost) last\)"
 )
-FRAME = re.compile(r'File "(?P<file>[^"]*)", line (?P<line>\d+)(?:,? in (?P<function>\S+))?')
+FRAME = re.compile(r'File "(?P<file>[^"]*+)", line (?P<line>\d+)(?:,? in (?P<function>\S+))?')
 # IPython's and Rich's.
 LOOSE_FRAME = re.compile(
     r"(?:File )?(?P<file>(?:[A-Za-z]:(?=\\))?[^\s:]{0,500}?(?:\.py\w?|>))(?::(?P<line>\d+),?)?"
@@ -33,9 +34,9 @@ LOOSE_FRAME = re.compile(
     r"|(?:Cell|Input) In ?\[\d+\]"
 )
 CHAIN = ("During handling of the above exception", "The above exception was the direct cause")
-# Announces frames that say where an operation was defined, not where it failed.
-SIDE_STACK = re.compile(
-    r"Caused by op |Original stack trace for|Detected at node|.{0,200} defined at\b|in user code:"
+_DEFINED_AT = re.compile(r".{0,200} defined at\b")
+_SIDE_STACK = re.compile(
+    r"Caused by op |Original stack trace for|Detected at node|in user code:"
     r"|Errors may have originated from|Input Source operations|Exception raised from"
     r"|(?:Current thread|Thread) 0x|Stack trace(?: returned|:)|Function call stack|\*\*\* Check failure"
 )
@@ -55,7 +56,17 @@ BOILERPLATE = re.compile(
     r'|\d+ (?:successful operations|derived errors)|"""$|```'
     r"|[-=_*─+ ]{8,}+\d*+[-=_*─+ ]*+$|[\^~ ]++$|╰"
 )
-_LIBRARY = re.compile(r"-packages[/\\]|[/\\]lib(?:64)?[/\\](?:python|runpy)|^<(?!ipython)|/bin/\w+$|\.pyx$")
+_STANDARD_LIBRARY = re.compile(r"/lib(?:64)?/(?:python|runpy)")
+_PROGRAM = re.compile(r"/bin/\w+$")
+
+
+def frame_of(text: str) -> re.Match[str] | None:
+    return FRAME.match(text) if text.startswith('File "') else None
+
+
+def announces_a_side_stack(text: str) -> bool:
+    """Of frames that say where an operation was defined, not where it failed."""
+    return bool(_SIDE_STACK.match(text) or (" defined at" in text and _DEFINED_AT.match(text)))
 
 
 def mentions_exception(text: str) -> bool:
@@ -64,4 +75,10 @@ def mentions_exception(text: str) -> bool:
 
 
 def is_users_file(path: str) -> bool:
-    return not ("-packages/" in path or _LIBRARY.search(path.lower()))
+    path = path.lower()
+    folders = path.replace("\\", "/")
+    if "-packages/" in folders or ("/lib" in folders and _STANDARD_LIBRARY.search(folders)):
+        return False
+    if path.startswith("<") and not path.startswith("<ipython"):
+        return False
+    return path.endswith(".py") or not (path.endswith(".pyx") or _PROGRAM.search(path))

@@ -1,61 +1,56 @@
 """`lines_of`, remembering where lines of each form divide: a logger's lines differ in little but numbers."""
 
+import itertools
 import re
 
-from msgspec import Struct
-
+from traintail import compiled
 from traintail.model import Severity
 from traintail.parse.lines import Line, lines_of
-from traintail.parse.prefixes import PREFIX, UNPREFIXED, peel_prefixes, stream_of
-from traintail.parse.shapes import ShapeMemory, bare, divider
+from traintail.parse.prefixes import PREFIX, peel_prefixes
+from traintail.parse.shapes import ShapeMemory, bare
 from traintail.parse.unglue import may_hold_a_stamped_start
 
+if compiled.IS_BUILT:
+    from traintail.compiled.layouts import line_of
+
+# All before the message in five pieces, of which the second is the stamp and the fourth the launchers'
+# prefixes; the pipe; the level. A piece is so many numbers, and so many bytes after the last.
+Layout = tuple[tuple[tuple[int, int], ...], str, Severity | None]
+
 # Their digits matter: a colour code that lost its escape byte, Ray's count, a JSON escape.
-_TELLING_DIGITS = (b"[0m", b"x across cluster]", b"\\u")
-
-
-class _Layout(Struct, gc=False):
-    # All before the message, in five groups. The second is the stamp, and the fourth the launchers' prefixes.
-    head: re.Pattern[bytes] | None
-    pipe: str
-    level: Severity | None
-
-    def line(self, segment: bytes, number: int) -> Line:
-        head = self.head and self.head.match(segment)
-        if not head:
-            return Line(number, segment.decode("utf-8", "replace").rstrip(), UNPREFIXED, self.level, None)
-        text = segment[head.end() :].decode("utf-8", "replace").rstrip()
-        stream = stream_of(self.pipe, head[4].decode()) if head[4] or self.pipe else UNPREFIXED
-        return Line(number, text, stream, self.level, head[2].decode() or None)
+_TELLING_DIGITS = re.compile(rb"\[0m|x across cluster]|\\u")
+_DIGITS = re.compile("[0-9]+")
 
 
 def lines_of_whole(segment: bytes, number: int) -> list[Line]:
     """For a segment at the start of its line."""
-    if layout := _layouts.recall(segment):
-        return [layout[0].line(segment, number)]
+    if compiled.IS_BUILT and (layout := _layouts.recall(segment)):
+        return [line_of(layout, segment, number)]
     return lines_of(segment.decode("utf-8", "replace"), number)
 
 
 def only_line(segment: bytes) -> Line | None:
     """None unless it is one line, as it would be with any other numbers."""
-    text, numberless = segment.decode("utf-8", "replace"), bare(segment)
-    has_telling_digits = any(mark in numberless for mark in _TELLING_DIGITS)
-    if has_telling_digits or may_hold_a_stamped_start(peel_prefixes(text)[0]):
+    text = segment.decode("utf-8", "replace")
+    if _TELLING_DIGITS.search(bare(segment)):
+        return None
+    if text.count(":") > 1 and may_hold_a_stamped_start(peel_prefixes(text)[0]):
         return None
     lines = lines_of(text, 0)
     return lines[0] if len(lines) == 1 else None
 
 
-def _study(segment: bytes) -> tuple[_Layout] | tuple[()]:
+def _study(segment: bytes) -> Layout | tuple[()]:
     """Empty where the line is more than a slice after a prefix and a header; None would mean unknown."""
     text = segment.decode("utf-8", "replace").rstrip()
     line, prefix = only_line(segment), PREFIX.match(text)
     if not (line and prefix) or not (head := text[: len(text) - len(line.text)]).isascii():
         return ()
     stamp = prefix.span("stamp") if prefix["stamp"] else (0, 0)
-    dividing = divider(head.encode(), *stamp, *prefix.span("launchers")) if head else None
-    layout = _Layout(dividing, prefix["pipe"] or "", line.level)
-    return (layout,) if layout.line(segment, 0) == line else ()
+    cuts = itertools.pairwise([0, *stamp, *prefix.span("launchers"), len(head)] if head else [])
+    pieces = [_DIGITS.split(head[start:end]) for start, end in cuts]
+    layout = (tuple([(len(piece) - 1, len(piece[-1])) for piece in pieces]), prefix["pipe"] or "", line.level)
+    return layout if line_of(layout, segment, 0).fields() == line.fields() else ()
 
 
-_layouts = ShapeMemory(_study)
+_layouts = ShapeMemory(_study, most_bytes=2 << 20)

@@ -2,8 +2,6 @@
 
 import re
 
-from msgspec import Struct
-
 from traintail.model import Severity
 from traintail.notes import PREFIX
 from traintail.parse.headers import peel_header
@@ -14,19 +12,24 @@ from traintail.parse.unglue import unglue
 # Colour codes whose escape byte was lost in pasting.
 _BARE_COLOUR = re.compile(r"(?:\^\[|[\ufffd\u241b]|\\x1b|\\033|#033)?\[[\d;]{1,12}m")
 # What forums and editors make of pasted text.
-_TYPESET = re.compile("[\u2018\u2019\u201c\u201d]")
-_PLAIN = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
+_TYPESET = (("\u2018", "'"), ("\u2019", "'"), ("\u201c", '"'), ("\u201d", '"'))
 _EMPHASISED = re.compile(r"(?:[*`]{1,3}|E {3,})([\w.]+(?:Error|Exception)|Traceback .*)[*`]*(:.*?)[*`]*$")
 _HEADER_RANK = re.compile(r"(?:[Rr]ank|RANK)(?<!local_rank)[ :=_]{0,2}(\d{1,6})\b")
 
 
-class Line(Struct, gc=False):
-    number: int
-    text: str  # After all prefixes and headers, with its indentation.
-    stream: Stream
-    level: Severity | None  # From a logger's header only.
-    stamp: str | None
-    rank: int | None = None  # From a logger's header.
+class Line:
+    """No dataclass, since mypyc leaves the constructor of one to the interpreter."""
+
+    def __init__(
+        self, number: int, text: str, stream: Stream, level: Severity | None, stamp: str | None
+    ) -> None:
+        self.number, self.stream, self.stamp = number, stream, stamp
+        self.text = text  # After all prefixes and headers, with its indentation.
+        self.level = level  # From a logger's header only.
+        self.rank: int | None = None  # Likewise.
+
+    def fields(self) -> tuple[object, ...]:
+        return self.number, self.text, self.stream, self.level, self.stamp, self.rank
 
 
 def rank_of(line: Line) -> tuple[int | None, bool]:
@@ -40,8 +43,9 @@ def lines_of(segment: str, number: int, outer: Stream = UNPREFIXED, stamp: str |
     """Usually one. `outer` and `stamp` are those of the line's start, for a segment that is not there."""
     if "[0m" in segment:
         segment = _BARE_COLOUR.sub("", segment)
-    if not segment.isascii() and _TYPESET.search(segment):
-        segment = segment.translate(_PLAIN)
+    if not segment.isascii():
+        for typeset, plain in _TYPESET:
+            segment = segment.replace(typeset, plain)
     text, stream, own_stamp = peel_prefixes(segment.rstrip(), outer)
     if not text or text.startswith(PREFIX):  # Our own notes may land in a log that we read.
         return []
@@ -81,4 +85,6 @@ def _line(number: int, text: str, stream: Stream, stamp: str | None) -> Line:
     rank = _HEADER_RANK.search(text, 0, len(text) - len(message))
     if message.startswith("[rank"):
         message, stream, _ = peel_prefixes(message, stream)
-    return Line(number, message, stream, level, stamp, int(rank[1]) if rank else None)
+    line = Line(number, message, stream, level, stamp)
+    line.rank = int(rank[1]) if rank else None
+    return line

@@ -4,26 +4,40 @@ import re
 
 import re2
 
+from traintail import compiled
+
+if compiled.IS_BUILT:
+    from traintail.compiled.steps import may_step_from
+
 _STEP = (
     r"(?i:\b(?:global[_ ])?(?:steps?|iter(?:ations?|s)?|epoch|batch)\b[ :=\[#\"']{1,6}[0-9]+"
     r"(?:/[0-9]+\]? ?\[? *[0-9]+)?)"
     r"|[0-9]+/[0-9]+ (?:\[[0-9=.>]|- [0-9]+s|━)"
     r"|(?i:\b(?:train_)?loss['\"]? ?[:=] ?[0-9]+\.[0-9]+)"
 )
-_HAS_DIGIT = re.compile("[0-9]")
-_MAY_BE = re.compile("step|iter|epoch|batch|loss|/[0-9]")
-_IN_LINE = re.compile(_STEP)
 _OPTIONS = re2.Options()
 _OPTIONS.encoding = re2.Options.Encoding.LATIN1
-_IN_BLOCK = re2.compile(_STEP.encode(), _OPTIONS)
+_ANYWHERE = re2.compile(_STEP.encode(), _OPTIONS)
+_BEFORE_ITS_WORD = len("global_")
+_NEARBY = re.compile(f"(?s:.{{0,{_BEFORE_ITS_WORD}}}?)({_STEP})".encode())
 
 
 def is_step(message: str) -> bool:
-    start = message[:100]
-    return bool(_HAS_DIGIT.search(start) and _MAY_BE.search(start.lower()) and _IN_LINE.search(start))
+    return next_step(message[:100].encode(errors="replace"), 0) is not None
 
 
-def next_step(block: bytes, start: int, end: int) -> tuple[bytes, int] | None:
+def next_step(block: bytes, start: int) -> tuple[bytes, int] | None:
     """The next counter or loss as it is written, and where it ends."""
-    match = _IN_BLOCK.search(block, start, end)
-    return (match[0], match.end()) if match else None
+    if not compiled.IS_BUILT:
+        return next_step_by_pattern(block, start)
+    place = start
+    while (place := may_step_from(block, place)) < len(block):
+        if step := _NEARBY.match(block, max(place - _BEFORE_ITS_WORD, start)):
+            return step[1], step.end()
+        place = block.find(b"/", place) + 1 if block[place : place + 1].isdigit() else place + 1
+    return None
+
+
+def next_step_by_pattern(block: bytes, start: int) -> tuple[bytes, int] | None:
+    step = _ANYWHERE.search(block, start)
+    return (step[0], step.end()) if step else None

@@ -6,9 +6,8 @@ Indentation and blank lines are never relied on, since pasting and loggers lose 
 import itertools
 import re
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Literal
-
-from msgspec import Struct
 
 from traintail.model import Severity
 from traintail.parse import exception_lines as kinds
@@ -38,7 +37,10 @@ _ENTRY_POINT = re.compile(r"<module>|_run_module_as_main|_bootstrap$|<cell|$|.*\
 _SPAWNED_RANK = re.compile(r"Process (\d{1,6}) terminated with the following error")
 
 
-class Traceback(Struct, omit_defaults=True):
+@dataclass
+class Traceback:
+    """It is stored while open, so a new field needs a default."""
+
     line: int
     time: float
     level: Severity | None  # Of a logger that prints it.
@@ -53,7 +55,7 @@ class Traceback(Struct, omit_defaults=True):
     state: Literal["frames", "message", "side", "native"] = "frames"
     has_header: bool = False
     is_loose: bool = False  # A notebook's or Rich's, whose source lines can look like anything.
-    links: list[Link] = []
+    links: list[Link] = field(default_factory=list)
     message_level: Severity | None = None
     user_frame: str | None = None
     library_file: str | None = None
@@ -61,8 +63,8 @@ class Traceback(Struct, omit_defaults=True):
     since_frame: int = 0
     strays: int = 0
     flush_left: int = 0
-    head: list[str] = []
-    tail: list[str] = []
+    head: list[str] = field(default_factory=list)
+    tail: list[str] = field(default_factory=list)
     omitted: int = 0
     given: int = 0  # Links, when it was last given out while still open.
     has_grown: bool = False  # Since then, or since it began.
@@ -113,6 +115,9 @@ class Traceback(Struct, omit_defaults=True):
     def _keep(self, lines: list[str]) -> None:
         self.has_grown = True
         room = RECORD_HEAD_LINES - len(self.head)
+        if len(lines) <= room:
+            self.head += lines
+            return
         self.head += lines[:room]
         self.tail += lines[room:]
         if (excess := len(self.tail) - RECORD_TAIL_LINES) > 0:
@@ -125,7 +130,7 @@ class Traceback(Struct, omit_defaults=True):
         self.links.append(Link(line.number, head, type_name, [], self.user_frame, self.library_file))
         self.state, self.message_level = "message", line.level
         self.frames = self.strays = self.flush_left = 0
-        if kinds.SIDE_STACK.match(head.partition(": ")[2]):
+        if kinds.announces_a_side_stack(head.partition(": ")[2]):
             self.state, self.since_frame = "side", 2
 
     def record(self) -> Record | None:
@@ -139,17 +144,18 @@ class Traceback(Struct, omit_defaults=True):
         text = "\n".join(self.head + gap + self.tail)
         if len(text) > RECORD_CHARS:
             text = text[: RECORD_CHARS // 3] + "\n  ...\n" + text[-2 * RECORD_CHARS // 3 :]
-        fate = self.fate if self.links or self.fate == "ignored" else "unknown"
-        level = "warning" if self.follows_warning and fate != "died" else self.level
-        return Record(
-            links, self.time, "exception", level, fate, self.rank, self.rank_is_guess, self.node,
-            int(not self.given), self.is_bystander, text, self.before,
-        )  # fmt: skip
+        record = Record(links, self.time)
+        record.kind, record.text, record.before = "exception", text, self.before
+        record.fate = self.fate if self.links or self.fate == "ignored" else "unknown"
+        record.level = "warning" if self.follows_warning and record.fate != "died" else self.level
+        record.rank, record.rank_is_guess, record.node = self.rank, self.rank_is_guess, self.node
+        record.count, record.is_bystander = int(not self.given), self.is_bystander
+        return record
 
     def _offer_in_frames(self, line: Line, text: str, stands_alone: Callable[[str], bool]) -> Verdict:
         self.since_frame += 1
         is_foreign = line.level not in (None, self.level, self.frames_level)
-        if frame := kinds.FRAME.match(text):
+        if frame := kinds.frame_of(text):
             self.frames_level = line.level
             self._note_frame(frame)
         elif match := kinds.SURE_EXCEPTION.match(text):
@@ -221,11 +227,11 @@ class Traceback(Struct, omit_defaults=True):
             return "over"
         if "Traceback (" in text and kinds.HEADER.match(text):
             return self._enter_wrapped(text)
-        if frame := kinds.FRAME.match(text) or (self.state == "side" and kinds.LOOSE_FRAME.match(text)):
+        if frame := kinds.frame_of(text) or (self.state == "side" and kinds.LOOSE_FRAME.match(text)):
             return self._offer_side_frame(frame)
         if kinds.NATIVE_FRAME.match(text) or kinds.BOILERPLATE.match(text):
             return "over" if text.startswith("====") and not link.head.endswith(":") else "taken"
-        if kinds.SIDE_STACK.match(text):
+        if kinds.announces_a_side_stack(text):
             self.state, self.since_frame = "side", 2
             return "taken"
         if nested := kinds.NESTED_EXCEPTION.match(text) or kinds.SURE_EXCEPTION.match(text):

@@ -1,7 +1,10 @@
 """What a line must hold for the parser to make anything of it when no rule's text is in it.
 
 These are Vectorscan patterns over whole blocks. Tests hold them to the path that reads every line.
+One with no two literal bytes in a row slows the whole scan by a tenth, so such classes are spelt out.
 """
+
+import string
 
 from traintail.parse.milestones import MILESTONES
 
@@ -12,14 +15,14 @@ TRIGGERS = (
     r"[A-Za-z_.](Error|Exception|Interrupt|NotMet)(Group)?([*`]*:|\n|\(| \(see| +\n|\\n|\")",
     r"[^A-Za-z_](Error|Exception)(Group)?(:|\n| *\])",
     r"SystemExit|StopIteration|[a-z_2]\.(error|gaierror|timeout)(:|\n)",
-    r"[a-z_]\.[A-Z]\w\w\w+: ",
+    *(rf"[a-z_]\.{letter}\w\w\w+: " for letter in string.ascii_uppercase),
     r"\\u[0-9a-f]{4}\\u",  # JSON has hidden text from the needles.
     r"WARN|ERROR|CRITICAL|FATAL",
     r"[Ww]arn(ing)?(:| *\]|\")",
     r"[^a-z_](error|[Ff]atal|critical)(:| *\]|\")",
     r"Fatal (Python )?[Ee]rror",
-    r"[WEF]\d+ \d+:\d|[WEF]\d{8} \d",
-    r"[^A-Za-z0-9][WEFC] [\w/.+-]+:\d+\]",
+    *(rf"{level}{digit}\d* \d+:\d" for level in "WEF" for digit in string.digits),
+    *(rf"[^A-Za-z0-9]{level} [\w/.+-]+:\d+\]" for level in "WEFC"),
     r"\[[WEF]\d+ \d|\[(NeMo )?[WE] \d|\d [WEC] \d+ \d+\]",
     r"terminate called|what\(\): |libc\+\+abi",
     r"Exception ignored |Logging error|Error in atexit",

@@ -2,65 +2,59 @@
 
 from typing import Literal
 
-from msgspec import Struct
-
 from traintail.parse.steps import next_step
+from traintail.reader.cursor import Cursor
+from traintail.reader.state import Aftermath
+
+Turn = Literal["resumed", "carried_on"]
 
 # A bar is drawn once more as its process exits, so one step proves nothing.
 _STEPS_TO_RESUME = 3
 _LINES_TO_CARRY_ON = 200
-_FAR_BYTES = 32 << 10
+_NEVER = 1 << 60
 
 
-class Aftermath(Struct, omit_defaults=True):
-    steps: list[bytes] | None = None  # The different ones seen; None when not looking for them.
-    lines_left: int = 0  # Until it has carried on; 0 when not counting.
+class Watch:
+    """Over one block. Before `calm_end` and `calm_line` no turn can come, so no one need ask."""
 
-    @property
-    def is_watching(self) -> bool:
-        return self.steps is not None or self.lines_left > 0
+    def __init__(self, aftermath: Aftermath, text: bytes, cursor: Cursor) -> None:
+        self._aftermath, self._text, self._cursor = aftermath, text, cursor
+        self._step = (b"", 0)  # The next, and its end.
+        self._position = self.calm_end = self.calm_line = 0
 
-    def begin(self) -> None:
-        self.steps, self.lines_left = [], _LINES_TO_CARRY_ON
+    def begin(self, position: int, number: int) -> None:
+        """At the start of a segment, in a line with this number or the one after."""
+        aftermath = self._aftermath
+        aftermath.steps, aftermath.lines_left = [], _LINES_TO_CARRY_ON
+        if position > self._position:
+            self._position = position
+        self.calm_line = number + _LINES_TO_CARRY_ON
+        self.calm_end = self._step[1] if self._step[1] > position else position + 1
 
-    def passes_quietly(self, block: bytes, start: int, end: int) -> bool:
-        """Counts lines that hold no step, unless they would bring a turn."""
-        if self.lines_left:
-            if end - start > _FAR_BYTES or (lines := block.count(10, start, end)) >= self.lines_left:
-                return False
-            self.lines_left -= lines
-        return True
-
-    def next_turn(
-        self, block: bytes, start: int, end: int
-    ) -> tuple[Literal["resumed", "carried_on"], int] | None:
+    def next_turn(self, end: int) -> tuple[Turn, int] | None:
         """Reads ordinary output up to its first turn, and says where that is."""
-        lines, limit = _first_lines(block, start, end, self.lines_left) if self.lines_left else (0, end)
-        position = start
-        while self.steps is not None and (step := next_step(block, position, limit)):
+        aftermath = self._aftermath
+        lines, limit = self._cursor.first_lines(self._position, end, aftermath.lines_left)
+        while aftermath.steps is not None and (step := self._next_step())[1] <= limit:
             # One step a segment, since a line may hold a step, an epoch and a loss.
-            position = _segment_end(block, step[1], limit)
-            if step[0] not in self.steps:
-                self.steps.append(step[0])
-            if len(self.steps) == _STEPS_TO_RESUME:
-                self.steps, self.lines_left = None, _LINES_TO_CARRY_ON
-                return "resumed", position
-        if self.lines_left:
-            self.lines_left -= lines
-            if not self.lines_left:
-                return "carried_on", limit
+            self._position = _segment_end(self._text, step[1], limit)
+            if step[0] not in aftermath.steps:
+                aftermath.steps.append(step[0])
+            if len(aftermath.steps) == _STEPS_TO_RESUME:
+                aftermath.steps, aftermath.lines_left = None, _LINES_TO_CARRY_ON
+                return "resumed", self._position
+        self._position = limit
+        aftermath.lines_left -= lines
+        if lines and not aftermath.lines_left:
+            return "carried_on", limit
+        self.calm_line = self._cursor.number_at(end) + (aftermath.lines_left or _NEVER)
+        self.calm_end = _NEVER if aftermath.steps is None else self._step[1]
         return None
 
-
-def _first_lines(block: bytes, start: int, end: int, most: int) -> tuple[int, int]:
-    """How many there are, and where the last ends if they are `most`; else `end`."""
-    lines = 0
-    for near in range(start, end, _FAR_BYTES):
-        far = min(near + _FAR_BYTES, end)
-        pieces = block[near:far].split(b"\n", most - lines)
-        if (lines := lines + len(pieces) - 1) == most:
-            return lines, far - len(pieces[-1])
-    return lines, end
+    def _next_step(self) -> tuple[bytes, int]:
+        if self._step[1] <= self._position:
+            self._step = next_step(self._text, self._position) or (b"", _NEVER)
+        return self._step
 
 
 def _segment_end(block: bytes, position: int, limit: int) -> int:

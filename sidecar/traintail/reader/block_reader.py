@@ -1,38 +1,25 @@
 """Reading one block: only the segments that the scan hit, and those that an open record may claim."""
 
-import bisect
 from collections import Counter
 
-from msgspec import Struct
-
-from traintail.classify.classifier import Classifier
+from traintail import compiled
+from traintail.classify.classifier import Classifier, Judgement
 from traintail.model import Mark
-from traintail.parse.assembler import Assembler, AssemblerState
+from traintail.parse import stacks
+from traintail.parse.assembler import Assembler
 from traintail.parse.clocks import last_clock
 from traintail.parse.layouts import lines_of_whole
 from traintail.parse.limits import MAX_LINE_BYTES, clip_line
 from traintail.parse.lines import Line, lines_of
 from traintail.parse.milestones import Milestone, milestone_of
 from traintail.parse.prefixes import peel_prefixes, time_of
-from traintail.parse.shapes import ShapeMemory
-from traintail.parse.steps import next_step
-from traintail.reader.aftermath import Aftermath
+from traintail.parse.record import Record, record_of
+from traintail.reader.aftermath import Watch
 from traintail.reader.block import Block
-from traintail.reader.collector import Collector, CollectorState
-from traintail.reader.repeats import Repeat, repeats_of
-from traintail.reader.streaks import LeadIn, count_streak
-
-_STREAK = 8  # Repeats in a row, after which more are likely.
-_NO_BLOCK = Block(b"", 0.0, 0, None, b"")
-
-
-class BlockState(Struct, omit_defaults=True):
-    assembler: AssemblerState
-    collector: CollectorState
-    aftermath: Aftermath
-    lines: int = 0  # That have ended.
-    line_start: bytes | None = None  # Of a line that an earlier block began, for its prefixes.
-    context: bytes = b""  # The end of the last block.
+from traintail.reader.collector import Collector
+from traintail.reader.cursor import Cursor, cursor_of
+from traintail.reader.repeats import Repeat, Repeats
+from traintail.reader.state import Aftermath, BlockState
 
 
 class BlockReader:
@@ -40,10 +27,7 @@ class BlockReader:
         self.classifier, self.state, self._counters = classifier, state, counters
         self.assembler = Assembler(state.assembler, counters)
         self.collector = Collector(state.collector)
-        # The block being read, where its present segment starts, and how far the aftermath has got.
-        self._block, self._start, self._watched = _NO_BLOCK, 0, 0
-        self._step_end = 0  # Of the next step that the aftermath would meet.
-        self._lead_in: LeadIn | None = None  # A repeat's, not yet told to the assembler.
+        self._block, self._cursor, self._watch = _BETWEEN_BLOCKS
 
     def hits(self, flat: bytes) -> list[int] | None:
         """Where the segments that hold a needle end; None where every one must be read."""
@@ -51,129 +35,90 @@ class BlockReader:
         return None if scanner is None else scanner.line_ends(flat)
 
     def read(self, text: bytes, at: float) -> None:
-        state, open_records = self.state, self.assembler.open
+        state = self.state
         self._block = block = Block(text, at, state.lines, state.line_start, state.context)
-        self._watched = self._step_end = 0
-        flat, position, size = block.flat, 0, len(text)
-        hits, repeats = self.hits(flat), repeats_of(self.classifier)
-        is_hit = set(hits or ()).__contains__
-        while position < size:
-            if hits is not None and not open_records:
-                position = self._skip_to_news(hits, position, repeats)
-                if position == size:
-                    break
-            start, end = position, flat.index(10, position)
-            position = end + 1
-            if end > start:
-                line = self._read_segment(start, end, hits is None or is_hit(end))
-                if line and hits is not None:
-                    position = self._watched = self.assembler.join_stack(line, text, start, position)
-        self._settle_lead_in()
-        if state.aftermath.is_watching:
-            self._watch_until(size)
-        state.lines = block.number_at(size) - 1
-        state.line_start = None if text[-1] == 10 else block.line_start(size)
-        state.context = block.before(size)
-        self._block = _NO_BLOCK
+        hits = self.hits(block.flat)
+        self._cursor = cursor_of(block, hits)
+        self._watch = Watch(state.aftermath, text, self._cursor)
+        self._read_segments(hits)
+        self._watch_until(len(text))
+        state.lines = self._cursor.number_at(len(text)) - 1
+        state.line_start = None if text[-1] == 10 else block.line_start(len(text))
+        state.context = block.before(len(text))
+        self._block, self._cursor, self._watch = _BETWEEN_BLOCKS
 
     def pass_over(self, text: bytes) -> None:
         """After `read` has failed on it."""
         self.assembler.open.clear()
         self.assembler.records.clear()
         self.state.lines += text.count(b"\n")
-        self.state.line_start, self._lead_in, self._block = None, None, _NO_BLOCK
+        self.state.line_start = None
+        self._block, self._cursor, self._watch = _BETWEEN_BLOCKS
 
     def collect(self) -> None:
         """Judges the records that are ready."""
-        aftermath = self.state.aftermath
         for record in self.assembler.records:
-            judgement = self.classifier.judge(record)
-            if judgement is None:
-                continue
-            # A record of several lines began the watch itself; a mere hint must not put it back.
-            is_news = judgement.strength != "hint" or not aftermath.lines_left
-            if judgement.strength and record.before is None and is_news:
-                aftermath.begin()
-            self.collector.add(record, judgement, self._before)
+            if judgement := self.classifier.judge(record):
+                self._add(record, judgement)
         self.assembler.records.clear()
 
-    def _skip_to_news(self, hits: list[int], position: int, repeats: ShapeMemory[Repeat]) -> int:
-        """Counts the hits that are like earlier ones. Gives the start of the first other, or the end."""
-        block, index, streak = self._block, bisect.bisect_left(hits, position), 0
-        while index < len(hits):
-            if streak >= _STREAK:
-                counted, lead_in = count_streak(block, hits[index : index + streak], repeats, self.collector)
-                self._lead_in = lead_in or self._lead_in
-                index, streak = index + counted, 2 * streak if counted == streak else 0
-                continue
-            start = block.flat.rfind(10, 0, end := hits[index]) + 1
-            repeat = repeats.recall(block.text[start:end]) if block.begins_a_line(start) else None
-            if repeat is None or repeat.must_be_read or not self._count_repeat(repeat, start, end):
-                return start
-            index, streak = index + 1, streak + 1 if repeat.is_only_counted else 0
-        return len(block.text)
+    def _add(self, record: Record, judgement: Judgement) -> None:
+        # A record of several lines began the watch itself; a mere hint must not put it back.
+        is_news = judgement.strength != "hint" or not self.state.aftermath.lines_left
+        if judgement.strength and record.before is None and is_news:
+            self._watch.begin(self._cursor.start, judgement.link.line)
+        self.collector.add(record, judgement, self._before)
 
-    def _count_repeat(self, repeat: Repeat, start: int, end: int) -> bool:
-        block = self._block
-        stamp = repeat.stamp and repeat.stamp.match(block.text, start)
-        time = time_of(stamp[2].decode(), block.at) if stamp else block.at
-        if (event := repeat.event) and not self.collector.count_again(event[0], event[1], time):
-            return False
+    def _read_segments(self, hits: list[int] | None) -> None:
+        block, cursor, watch, assembler = self._block, self._cursor, self._watch, self.assembler
+        repeats = Repeats(self.classifier, self.collector, self.state.assembler, block.at, self._note_repeat)
+        open_records, stands_alone, before = assembler.open, self.classifier.stands_alone, self._before
+        hit_ends = set(hits) if hits and compiled.IS_BUILT else None
+        while cursor.to_next_segment() if open_records or hits is None else cursor.to_next_news(repeats):
+            number, segment = cursor.number, cursor.segment
+            if number >= watch.calm_line or cursor.start >= watch.calm_end:
+                self._watch_until(cursor.start)
+            is_ordinary = cursor.begins_a_line and len(segment) <= MAX_LINE_BYTES
+            lines = lines_of_whole(segment, number) if is_ordinary else self._lines_of_unusual(segment)
+            for line in lines:
+                is_claimed = bool(open_records) and assembler.join(line, stands_alone)
+                if not is_claimed and cursor.is_hit:
+                    is_claimed = assembler.begin(line, block.at, before)
+                    if not is_claimed and (milestone := milestone_of(line.text)):
+                        self._note_milestone(milestone, time_of(line.stamp, block.at), number)
+                if assembler.records:
+                    self.collect()
+                if is_claimed:
+                    end = cursor.end
+                    if hit_ends and is_ordinary and len(lines) == 1 and line.text.startswith(stacks.LEADS):
+                        cursor.pass_to(end := assembler.join_stack(line, segment, block.text, end, hit_ends))
+                    watch.begin(end + 1, number)
+
+    def _lines_of_unusual(self, segment: bytes) -> list[Line]:
+        """Of one that is too long, or that follows a carriage return."""
+        cursor = self._cursor
+        self._counters["lines_clipped"] += len(segment) > MAX_LINE_BYTES
+        text = clip_line(segment).decode(errors="replace")
+        if cursor.begins_a_line:
+            return lines_of(text, cursor.number)
+        _, outer, stamp = peel_prefixes(self._block.line_start(cursor.start).decode(errors="replace"))
+        return lines_of(text, cursor.number, outer, stamp)
+
+    def _note_repeat(self, repeat: Repeat, time: float) -> None:
+        start, watch = self._cursor.start, self._watch
+        if (number := self._cursor.number_at(start)) >= watch.calm_line or start >= watch.calm_end:
+            self._watch_until(start)
         if repeat.milestone:
-            self._start = start
-            if self.state.aftermath.is_watching:
-                self._watch_until(start)
-            self._note_milestone(repeat.milestone, time, block.number_at(start))
-        if repeat.lead_in:
-            self._lead_in = (end, repeat.lead_in)
-        return True
-
-    def _settle_lead_in(self) -> None:
-        if self._lead_in:
-            block, (end, kind) = self._block, self._lead_in
-            start = block.flat.rfind(10, 0, end) + 1
-            line = lines_of_whole(block.text[start:end], block.number_at(start))[-1]
-            self.state.assembler.lead_in, self._lead_in = (line.stream, line.number, kind), None
-
-    def _read_segment(self, start: int, end: int, is_hit: bool) -> Line | None:
-        """Gives its line if that is the whole of it, and a record has claimed it."""
-        block, assembler, aftermath = self._block, self.assembler, self.state.aftermath
-        self._start = start
-        if self._lead_in:
-            self._settle_lead_in()
-        number, segment = block.number_at(start), block.text[start:end]
-        if end - start > MAX_LINE_BYTES:
-            segment = clip_line(segment)
-            self._counters["lines_clipped"] += 1
-        if is_whole := block.begins_a_line(start):
-            lines = lines_of_whole(segment, number)
-        else:
-            _, outer, stamp = peel_prefixes(block.line_start(start).decode(errors="replace"))
-            lines = lines_of(segment.decode(errors="replace"), number, outer, stamp)
-        if self._watched < start:
-            if not aftermath.is_watching:
-                self._watched = start
-            elif lines:
-                self._watch_until(start)
-        is_claimed = False
-        for line in lines:
-            is_claimed = bool(assembler.open) and assembler.join(line, self.classifier.stands_alone)
-            if is_hit and not is_claimed:
-                is_claimed = assembler.begin(line, block.at, self._before)
-                if not is_claimed and (milestone := milestone_of(line.text)):
-                    self._note_milestone(milestone, time_of(line.stamp, block.at), number)
-            if is_claimed:
-                aftermath.begin()
-                self._watched = end + 1
-            if assembler.records:
-                self.collect()
-        return lines[0] if is_claimed and is_whole and len(lines) == 1 else None
+            self._note_milestone(repeat.milestone, time, number)
+        if repeat.evidence:
+            line = lines_of_whole(self._cursor.segment, number)[0]
+            record = record_of(line, line.text, time)
+            self._add(record, repeat.evidence.about(record.links[0]))
 
     def _note_milestone(self, kind: Milestone, time: float, number: int) -> None:
-        block, clock = self._block, None
+        block, start, clock = self._block, self._cursor.start, None
         if kind == "checkpoint":
-            clock = last_clock(block.start_of_segment(self._start).decode("latin-1"))
-            clock = clock or last_clock(block.before(self._start).decode("latin-1"))
+            clock = last_clock(block.start_of_segment(start)) or last_clock(block.before(start))
         self._mark(Mark(kind, time, number, clock))
 
     def _mark(self, mark: Mark) -> None:
@@ -183,17 +128,16 @@ class BlockReader:
         self.collector.mark(mark)
 
     def _watch_until(self, end: int) -> None:
-        aftermath, block = self.state.aftermath, self._block
-        if aftermath.steps is not None and self._step_end <= self._watched:
-            step = next_step(block.text, self._watched, len(block.text))
-            self._step_end = step[1] if step else len(block.text) + 1
-        is_stepless = aftermath.steps is None or end < self._step_end
-        if not (is_stepless and aftermath.passes_quietly(block.text, self._watched, end)):
-            while aftermath.is_watching and (turn := aftermath.next_turn(block.text, self._watched, end)):
-                kind, self._watched = turn
-                _, _, stamp = peel_prefixes(block.line_start(self._watched - 1).decode(errors="replace"))
-                self._mark(Mark(kind, time_of(stamp, block.at), block.number_at(self._watched - 1)))
-        self._watched = end
+        block = self._block
+        while turn := self._watch.next_turn(end):
+            kind, last = turn[0], turn[1] - 1
+            _, _, stamp = peel_prefixes(block.line_start(last).decode(errors="replace"))
+            self._mark(Mark(kind, time_of(stamp, block.at), self._cursor.number_at(last)))
 
     def _before(self) -> str:
-        return self._block.before(self._start).decode("utf-8", "replace")
+        return self._block.before(self._cursor.start).decode("utf-8", "replace")
+
+
+_NO_BLOCK = Block(b"", 0.0, 0, None, b"")
+_NO_CURSOR = Cursor(_NO_BLOCK, None)
+_BETWEEN_BLOCKS = (_NO_BLOCK, _NO_CURSOR, Watch(Aftermath(), b"", _NO_CURSOR))

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from traintail.classify.classifier import Judgement
@@ -13,6 +12,7 @@ from traintail.model import MESSAGE_LIMIT, ClassInfo, Device, Evidence, Findings
 from traintail.parse.clocks import last_clock
 from traintail.parse.devices import KERNEL_CLASSES, device_of
 from traintail.parse.record import Record
+from traintail.reader.state import CollectorState, Passage
 
 TallyKey = tuple[object, ...]
 
@@ -20,30 +20,11 @@ _CONTEXT_LINES = 8
 _RESEND_SECONDS = 60.0
 _MAX_TEXTS_SENT = 32
 _PASSAGE_LINES = 4
+_BACKLOG_LINES = 5000
+_MAX_EARLIER = 2000
 _NAMED_RANK = re.compile(
     r"\b(?:on|that process) rank (\d{1,6})\b|(?:^|(?<=Error: ))\[?[Rr]ank[ :=]{0,2}(\d{1,6})[\]:,]"
 )
-
-
-class Passage(Struct):
-    """Adjacent lines of one class that say different things, and so are one message."""
-
-    class_id: str
-    rank: int | None
-    time: float
-    line: int
-    last_line: int
-    texts: list[str]
-
-
-_BACKLOG_LINES = 5000
-_MAX_EARLIER = 2000
-
-
-class CollectorState(Struct, omit_defaults=True):
-    last_time: float = 0.0  # A timeline never goes back, though only some lines have times of their own.
-    texts_sent: set[tuple[str, str]] = set()
-    passage: Passage | None = None
 
 
 class Collector:
@@ -130,10 +111,10 @@ class Collector:
             evidence.node = presentable(node)
         if not record.count or self._is_first_of_its_kind(kind.id, strength):
             context = presentable(before() if record.before is None else record.before)
-            lines = [line[-300:] for line in context.split("\n") if line.strip()]
-            evidence.before = tuple(lines[-_CONTEXT_LINES:])
-            evidence.record = presentable(record.text) or evidence.message
-            evidence.clock = last_clock(context + evidence.message)
+            lines = list(filter(str.strip, context.split("\n")))
+            evidence.before = tuple([line[-300:] for line in lines[-_CONTEXT_LINES:]])
+            evidence.record = (record.text and presentable(record.text)) or evidence.message
+            evidence.clock = last_clock((context + evidence.message).encode())
             evidence.user_frame = link.user_frame and presentable(link.user_frame)
         if record.count:  # What is restated began before the last mark, so nothing new may join it.
             self._since_mark[key] = evidence

@@ -6,37 +6,43 @@ tens of microseconds, and recalling it costs one or two.
 
 import functools
 import re
-import weakref
 from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
 
-from msgspec import Struct
-
-from traintail.classify.classifier import Classifier
+from traintail.classify.classifier import Classifier, Judgement
 from traintail.model import ClassInfo
-from traintail.parse.assembler import Assembler, AssemblerState, may_be_quoted
-from traintail.parse.layouts import only_line
+from traintail.parse.assembler import Assembler, may_be_quoted
+from traintail.parse.layouts import lines_of_whole, only_line
 from traintail.parse.milestones import Milestone, milestone_of
-from traintail.parse.prefixes import has_zone
-from traintail.parse.shapes import ShapeMemory, divider
-from traintail.reader.collector import TallyKey, tally_key
+from traintail.parse.prefixes import STAMP, has_zone, time_of
+from traintail.parse.record import Link
+from traintail.parse.shapes import ShapeMemory
+from traintail.parse.state import AssemblerState
+from traintail.reader.collector import Collector, TallyKey, tally_key
+from traintail.reader.cursor import Cursor
 
 
-class Repeat(Struct, gc=False):
+@dataclass
+class Repeat:
     """A whole line that the scan hit, while no record is open."""
 
     must_be_read: bool = False
     event: tuple[TallyKey, ClassInfo] | None = None
     lead_in: str = ""  # As the assembler notes it for the lines that follow.
-    stamp: re.Pattern[bytes] | None = None  # Its second group is the line's time.
+    has_time: bool = False  # Its first stamp is its own, and has a zone.
     milestone: Milestone | None = None
+    evidence: Judgement | None = None  # In place of `event`, for a line that may be part of a failure.
 
     @property
     def is_only_counted(self) -> bool:
         """Neither its place nor a time of its own matters."""
-        return not (self.must_be_read or self.stamp or self.milestone)
+        return not (self.must_be_read or self.has_time or self.milestone or self.evidence)
 
 
 _MUST_BE_READ = Repeat(must_be_read=True)
+_NO_LINK = Link(0, "")
+_STAMP = re.compile(rf"(?<!\d){STAMP}".encode())
 
 
 def _read_alone(classifier: Classifier, segment: bytes) -> Repeat:
@@ -49,25 +55,57 @@ def _read_alone(classifier: Classifier, segment: bytes) -> Repeat:
         if not classifier.ignores_digits(record):
             return _MUST_BE_READ
         if judgement := classifier.judge(record):
-            if judgement.strength:
+            if not judgement.strength:
+                repeat.event = tally_key(judgement), judgement.kind
+            elif record.links[0].head == line.text and not repeat.milestone:
+                repeat.evidence = judgement.about(_NO_LINK)
+            else:
                 return _MUST_BE_READ
-            repeat.event = tally_key(judgement), judgement.kind
-    if (repeat.event or repeat.lead_in) and may_be_quoted(line):
+    if (repeat.event or repeat.evidence or repeat.lead_in) and may_be_quoted(line):
         return _MUST_BE_READ
     if line.stamp and has_zone(line.stamp):
-        start = segment.find(written := line.stamp.encode())
-        if start != segment.rfind(written):
+        first = _STAMP.search(segment)
+        if not (first and first[0] == line.stamp.encode() and segment.count(first[0]) == 1):
             return _MUST_BE_READ
-        repeat.stamp = divider(segment[: start + len(written)], start)
+        repeat.has_time = True
     return repeat
 
 
-_of_classifier: weakref.WeakKeyDictionary[Classifier, ShapeMemory[Repeat]] = weakref.WeakKeyDictionary()
+@functools.lru_cache(maxsize=1)
+def _memory_of(classifier: Classifier) -> ShapeMemory[Repeat]:
+    """One for all sources, until the rules are reloaded."""
+    return ShapeMemory(functools.partial(_read_alone, classifier), most_bytes=2 << 20)
 
 
-def repeats_of(classifier: Classifier) -> ShapeMemory[Repeat]:
-    """One for all of a classifier's sources, and gone with it when the rules are reloaded."""
-    if classifier not in _of_classifier:
-        study = functools.partial(_read_alone, weakref.proxy(classifier))
-        _of_classifier[classifier] = ShapeMemory(study, most_bytes=2 << 20)
-    return _of_classifier[classifier]
+class Repeats:
+    """Counts those of one block."""
+
+    def __init__(
+        self,
+        classifier: Classifier,
+        collector: Collector,
+        state: AssemblerState,
+        at: float,
+        note: Callable[[Repeat, float], None],
+    ) -> None:
+        self.recall = _memory_of(classifier).recall
+        self._collector, self._state, self._at, self._note = collector, state, at, note
+
+    def count(self, repeat: Repeat, cursor: Cursor) -> bool:
+        """False, with nothing done, where it must be read after all."""
+        stamp = repeat.has_time and _STAMP.search(cursor.segment)
+        time = time_of(stamp[0].decode(), self._at) if stamp else self._at
+        if (event := repeat.event) and not self._collector.count_again(event[0], event[1], time):
+            return False
+        if repeat.milestone or repeat.evidence:
+            self._note(repeat, time)
+        return True
+
+    def count_more(self, repeat: Repeat, times: int) -> None:
+        """Of one that is only counted, after `count` has taken it."""
+        if repeat.event:
+            self._collector.count_again(*repeat.event, self._at, times)
+
+    def lead_in(self, repeat: Repeat, segment: bytes, number: int) -> None:
+        """Only the last of those that were counted in a row bears on later lines."""
+        self._state.lead_in = (lines_of_whole(segment, number)[-1].stream, number, repeat.lead_in)

@@ -6,12 +6,10 @@ import msgspec
 from msgspec import Struct, field
 
 from traintail.classify.redact import redact
-from traintail.parse.assembler import AssemblerState
 from traintail.parse.framing import Framer
-from traintail.reader.aftermath import Aftermath
-from traintail.reader.block_reader import BlockState
-from traintail.reader.collector import CollectorState
+from traintail.parse.state import AssemblerState
 from traintail.reader.progress_tracker import ProgressState
+from traintail.reader.state import Aftermath, BlockState, CollectorState
 
 
 class ReaderState(Struct, omit_defaults=True):

@@ -34,12 +34,13 @@ def save_job(db: sqlite3.Connection, case: Case, now: float) -> None:
 
 def save_episodes(db: sqlite3.Connection, case: Case) -> list[Incident]:
     """Returns the incidents that are now to be counted."""
-    incidents = {}
+    incidents, retired = {}, {episode.id for episode in case.retired}
     for episode in case.changed.values():
-        db.execute(
-            "INSERT INTO episodes VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET record = excluded.record",
-            (episode.id, case.job.id, json.encode(episode)),
-        )
+        if episode.id not in retired:
+            db.execute(
+                "INSERT INTO episodes VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET record = excluded.record",
+                (episode.id, case.job.id, json.encode(episode)),
+            )
         if episode.is_incident:
             incidents[episode.id] = incident_of(episode, case.job)
             _save_incident(db, incidents[episode.id])

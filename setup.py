@@ -1,0 +1,61 @@
+"""Compiles the reader, which makes it about twice as fast. Where that fails, the package is plain Python."""
+
+import sys
+from pathlib import Path
+
+from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+from setuptools.errors import BaseError, CCompilerError
+
+PACKAGE = Path("sidecar/traintail")
+# Python that mypyc compiles as it is. It drops the types of fields, so a msgspec struct cannot be in these.
+HOT_MODULES = {
+    "parse": "assembler clocks exception_lines headers layouts lines milestones record stacks steps "
+    "tracebacks unglue",
+    "classify": "classifier fingerprint matcher redact",
+    "reader": "aftermath block block_reader collector repeats",
+}
+
+
+def byte_loops() -> list[Extension]:
+    return [
+        Extension(f"traintail.compiled.{source.stem}", [str(source)], extra_compile_args=["-O3", "-g0"])
+        for source in sorted(PACKAGE.glob("compiled/*.pyx"))
+    ]
+
+
+def hot_modules() -> list[Extension]:
+    """None for an editable install, where a compiled module would hide changes to its source."""
+    if "bdist_wheel" not in sys.argv:
+        return []
+    files = [f"{PACKAGE}/{part}/{name}.py" for part, names in HOT_MODULES.items() for name in names.split()]
+    options = ["--config-file=", "--no-site-packages", "--ignore-missing-imports", "--follow-imports=silent"]
+    try:
+        from mypyc.build import mypycify
+
+        return mypycify(
+            [*options, *files], opt_level="1", debug_level="0", group_name="traintail.compiled.hot"
+        )
+    except (ImportError, SystemExit):
+        print("traintail: mypyc failed, so reading will be slower", file=sys.stderr)
+        return []
+
+
+class AllOrNothing(build_ext):
+    """The modules need each other, so a part of them is worse than none."""
+
+    def run(self) -> None:
+        self._remove_built()  # An earlier build's would hide newer source.
+        try:
+            super().run()
+        except (BaseError, CCompilerError) as error:
+            self.warn(f"traintail is not compiled, so reading will be slower: {error}")
+            self._remove_built()
+            self.extensions = []
+
+    def _remove_built(self) -> None:
+        for built in Path(self.build_lib).rglob("*.so"):
+            built.unlink()
+
+
+setup(ext_modules=byte_loops() + hot_modules(), cmdclass={"build_ext": AllOrNothing})

@@ -1,0 +1,1 @@
+from traintail.reader.cursor import Cursor as Cursor

@@ -1,0 +1,64 @@
+# cython: language_level=3, auto_pickle=False, binding=False
+"""What the patterns of parse/escapes.py do."""
+
+from cpython.mem cimport PyMem_Free, PyMem_Malloc
+from libc.string cimport memchr, memcpy
+
+# A place in a `bytes`. Those end in a zero, at which every loop here stops.
+ctypedef const unsigned char* Place
+
+cdef enum:
+    ESCAPE = 0x1B
+    BELL = 0x07
+    MOST_PARAMETER_BYTES = 32
+    MOST_TITLE_BYTES = 500
+
+
+def without_sequences(bytes text not None):
+    """Nothing is written for more than was read, so `target` cannot overflow."""
+    cdef Place place = text, found
+    cdef Place end = place + len(text)
+    cdef Py_ssize_t size = 0
+    cdef char* target = <char*>PyMem_Malloc(len(text))
+    if target == NULL:
+        raise MemoryError
+    while (found := <Place>memchr(place, ESCAPE, end - place)) != NULL:
+        memcpy(target + size, place, found - place)
+        size += found - place
+        place = after_sequence(found + 1, end)
+        if moves_back(found + 1, place):
+            target[size] = c"\r"
+            size += 1
+    memcpy(target + size, place, end - place)
+    try:
+        return target[: size + (end - place)]
+    finally:
+        PyMem_Free(target)
+
+
+cdef Place after_sequence(Place start, Place end) noexcept:
+    """From just after its escape byte, which is all there is to one of no known form."""
+    cdef Place place = start + 1
+    if start[0] == c"[":
+        while c"0" <= place[0] <= c"?" and place - start <= MOST_PARAMETER_BYTES:
+            place += 1
+        place += c" " <= place[0] <= c"/"
+        return place + 1 if c"@" <= place[0] <= c"~" else start
+    if start[0] == c"]":
+        while place < end and place - start <= MOST_TITLE_BYTES and place[0] not in (BELL, ESCAPE, c"\r", c"\n"):
+            place += 1
+        if place[0] == ESCAPE and place[1] == c"\\":
+            return place + 2
+        return place + 1 if place[0] == BELL else start
+    if start[0] in b"()":
+        return start + 2 if place[0] in b"AB0" else start
+    return start + 1 if start[0] in b"=>78M" else start
+
+
+cdef bint moves_back(Place start, Place end) noexcept:
+    if end - start < 2 or start[0] != c"[" or end[-1] not in b"AFG":
+        return False
+    start += 1
+    while c"0" <= start[0] <= c"9":
+        start += 1
+    return start == end - 1

@@ -1,0 +1,1 @@
+from traintail.classify.scanner import LineEnds as LineEnds
