@@ -30,6 +30,8 @@ class Classes:
     def __init__(self, db: sqlite3.Connection, limits: Limits, now: float) -> None:
         self._db, self._limits, self._now = db, limits, now
         self._recorded: set[Hashable] = set()
+        self._full: set[tuple[str, bool]] = set()  # Jobs with no room for a class, by whether it fails.
+        self._overflowed = 0
         self._repeats: dict[bool, dict[Hashable, Tally]] = {
             False: {},
             True: {},
@@ -43,7 +45,7 @@ class Classes:
                 self._remember_fingerprint(tally)
             else:
                 self._db.execute("UPDATE ledger SET class_overflow_at = ?", (self._now,))
-            add_to_counters(self._db, {"class_overflow": tally.count})
+            self._overflowed += tally.count
             tally = structs.replace(tally, kind=OVERFLOW, fingerprint=OVERFLOW.id, template=OVERFLOW.title)
         if (key := _text_key(tally, backlog)) in self._recorded:
             add_tally(self._repeats[backlog], tally)  # A hub's readers mostly say the same.
@@ -63,6 +65,9 @@ class Classes:
         return tally
 
     def flush(self) -> None:
+        if self._overflowed:
+            add_to_counters(self._db, {"class_overflow": self._overflowed})
+            self._overflowed = 0
         for backlog, tallies in self._repeats.items():
             while tallies:
                 self._record(tallies.popitem()[1], backlog)
@@ -81,8 +86,10 @@ class Classes:
         if self._db.execute(query, (job_id, tally.kind.id)).fetchone():
             return True
         query = "SELECT count(*) FROM job_classes WHERE job_id = ? AND NOT by_rule AND (severity >= 2) = ?"
-        (held,) = self._db.execute(query, (job_id, tally.severity in FAILING)).fetchone()
-        return bool(held < self._limits.classes_per_job)
+        key = (job_id, tally.severity in FAILING)
+        if key in self._full or self._db.execute(query, key).fetchone()[0] >= self._limits.classes_per_job:
+            self._full.add(key)
+        return key not in self._full
 
     def _fits(self, tally: Tally) -> bool:
         kind = tally.kind
@@ -105,14 +112,17 @@ class Classes:
 
     def _record(self, tally: Tally, backlog: bool) -> None:
         kind = tally.kind
-        query = "SELECT first_seen, last_seen, has_failed FROM {} = ?"
-        as_class = self._db.execute(query.format("classes WHERE id"), (kind.id,)).fetchone()
-        as_text = self._db.execute(query.format("fingerprints WHERE fingerprint"), (tally.fingerprint,))
-        known = [row for row in (as_class, as_text.fetchone()) if row]
+        first_seen, last_seen, had_failed = self._db.execute(
+            """SELECT min(first_seen), max(last_seen), total(has_failed) > 0 FROM (
+                 SELECT first_seen, last_seen, has_failed FROM classes WHERE id = ? UNION ALL
+                 SELECT first_seen, last_seen, has_failed FROM fingerprints WHERE fingerprint = ?)""",
+            (kind.id, tally.fingerprint),
+        ).fetchone()
+        if first_seen is None:
+            first_seen = last_seen = tally.first_time
         fails = tally.severity in FAILING
-        had_failed = any(row["has_failed"] for row in known)
         may_page = fails and kind.role == "cause" and not backlog
-        absent = tally.first_time - max((row["last_seen"] for row in known), default=tally.first_time)
+        absent = tally.first_time - last_seen
         has_returned = may_page and had_failed and absent >= DAY
         self._db.execute(
             """INSERT INTO classes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
@@ -129,7 +139,7 @@ class Classes:
                absent_seconds = coalesce(excluded.absent_seconds, absent_seconds)""",
             (kind.id, kind.title, kind.category, kind.severity, kind.blame, kind.role, kind.advice,
              kind.by_rule, tally.template, tally.example, tally.count,
-             min([tally.first_time, *(row["first_seen"] for row in known)]), tally.last_time,
+             min(tally.first_time, first_seen), tally.last_time,
              backlog, fails or had_failed, self._now if may_page and not had_failed else None,
              self._now if has_returned else None, absent if has_returned else None),
         )  # fmt: skip

@@ -104,8 +104,9 @@ def _count(
     db.execute("INSERT OR IGNORE INTO job_files VALUES (?, ?)", (job.id, reading.path))
     add_points(db, job.id, reading.findings)
     series_id = series.add_lines(job, reading.findings.lines)
+    counted = [classes.count(job.id, tally, reading.backlog) for tally in reading.findings.tallies]
+    series.add_events(series_id, counted)
     for tally in reading.findings.tallies:
-        series.add_events(series_id, classes.count(job.id, tally, reading.backlog))
         if tally.device and job.kernel:
             count_on_node(db, series, tally, reading, now)
     if reading.findings.tallies:

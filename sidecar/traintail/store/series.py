@@ -1,6 +1,7 @@
 """The counters that /metrics exports, kept within the limit of series."""
 
 import sqlite3
+from collections import Counter
 
 from traintail.diagnose.incident import Incident
 from traintail.diagnose.job import Job
@@ -51,9 +52,13 @@ class Series:
             return self._add_name(job.namespace, job.name, lines)
         return self._add_name("", OVERFLOW_JOB, lines)
 
-    def add_events(self, series_id: int, tally: Tally) -> None:
-        labels = {"class": tally.kind.id, "category": tally.kind.category, "severity": tally.severity}
-        self._add("series_events", series_id, labels, tally.count, {"class": "overflow"})
+    def add_events(self, series_id: int, tallies: list[Tally]) -> None:
+        counts: Counter[tuple[str, str, str]] = Counter()
+        for tally in tallies:
+            counts[tally.kind.id, tally.kind.category, tally.severity] += tally.count
+        for (class_id, category, severity), count in counts.items():
+            labels = {"class": class_id, "category": category, "severity": severity}
+            self._add("series_events", series_id, labels, count, {"class": "overflow"})
 
     def add_incident(self, job: Job, incident: Incident) -> None:
         labels = {
