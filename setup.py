@@ -34,7 +34,7 @@ def hot_modules() -> list[Extension]:
         from mypyc.build import mypycify
 
         return mypycify(
-            [*options, *files], opt_level="1", debug_level="0", group_name="traintail.compiled.hot"
+            [*options, *files], opt_level="2", debug_level="0", group_name="traintail.compiled.hot"
         )
     except (ImportError, SystemExit):
         print("traintail: mypyc failed, so reading will be slower", file=sys.stderr)

@@ -40,7 +40,7 @@ _SECRETS = (
 )
 _PRIVATE_KEY = 0  # The only one that spans lines.
 _LOOKAROUND = re.compile(r"\(\?<?[=!][^()]*\)")
-_PRINTABLE = b"\t\n" + bytes(range(0x20, 0x7F))
+_CONTROL = rb"[\x00-\x08\x0b-\x1f\x7f]"
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 
 
@@ -48,7 +48,7 @@ def redact(text: str) -> str:
     if suspected := _suspects().Match(text.encode(errors="replace")):
         if "\n" in text and _PRIVATE_KEY not in suspected:  # Few of its lines will be suspected.
             return "\n".join(map(redact, text.split("\n")))
-        for index in sorted({*suspected, len(_SECRETS) - 1}):
+        for index in sorted({*suspected, len(_SECRETS) - 1} - {len(_SECRETS)}):
             text = re.sub(_SECRETS[index], rf"\1{REDACTED}", text, flags=re.ASCII)
     return text
 
@@ -62,11 +62,13 @@ def _suspects() -> Any:
     for secret in _SECRETS:
         unbounded = secret.replace("{1,500}(?=@)", "+@").replace("{0,200}?", "*")
         suspects.Add(_LOOKAROUND.sub("", unbounded).encode())
+    suspects.Add(_CONTROL)  # No secret, but it spares `presentable` a pass.
     suspects.Compile()
     return suspects
 
 
 def presentable(text: str) -> str:
     """Redacted, and with nothing that a terminal would obey."""
-    is_plain = text.isascii() and not text.encode().translate(None, _PRINTABLE)
-    return redact(text if is_plain else _UNPRINTABLE.sub("", text))
+    if text.isascii() and not _suspects().Match(text.encode()):
+        return text
+    return redact(_UNPRINTABLE.sub("", text))

@@ -10,6 +10,7 @@ from traintail.model import ClassInfo
 
 _OPTIONS = re2.Options()
 _OPTIONS.log_errors = False
+_OPTIONS.never_capture = True  # But for named groups. Finding a group costs several times a match.
 _OPTIONS.max_mem = 1 << 20
 
 

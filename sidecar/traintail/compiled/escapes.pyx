@@ -1,7 +1,7 @@
 # cython: language_level=3, auto_pickle=False, binding=False
 """What the patterns of parse/escapes.py do."""
 
-from cpython.mem cimport PyMem_Free, PyMem_Malloc
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from libc.string cimport memchr, memcpy
 
 # A place in a `bytes`. Those end in a zero, at which every loop here stops.
@@ -15,25 +15,30 @@ cdef enum:
 
 
 def without_sequences(bytes text not None):
-    """Nothing is written for more than was read, so `target` cannot overflow."""
+    cdef bytes clean = PyBytes_FromStringAndSize(NULL, copy_without(text, NULL))
+    copy_without(text, PyBytes_AS_STRING(clean))
+    return clean
+
+
+cdef Py_ssize_t copy_without(bytes text, char* target):
+    """Gives the size. With no target, that is all it does."""
     cdef Place place = text, found
     cdef Place end = place + len(text)
     cdef Py_ssize_t size = 0
-    cdef char* target = <char*>PyMem_Malloc(len(text))
-    if target == NULL:
-        raise MemoryError
-    while (found := <Place>memchr(place, ESCAPE, end - place)) != NULL:
-        memcpy(target + size, place, found - place)
+    while True:
+        found = <Place>memchr(place, ESCAPE, end - place)
+        if found == NULL:
+            found = end
+        if target:
+            memcpy(target + size, place, found - place)
         size += found - place
+        if found == end:
+            return size
         place = after_sequence(found + 1, end)
         if moves_back(found + 1, place):
-            target[size] = c"\r"
+            if target:
+                target[size] = c"\r"
             size += 1
-    memcpy(target + size, place, end - place)
-    try:
-        return target[: size + (end - place)]
-    finally:
-        PyMem_Free(target)
 
 
 cdef Place after_sequence(Place start, Place end) noexcept:

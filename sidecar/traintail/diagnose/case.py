@@ -102,7 +102,7 @@ class Case:
         if evidence.strength == "suspected" and self._is_teardown(evidence, reading.source):
             evidence = structs.replace(evidence, strength="hint")
         sighting = Sighting.of(evidence, reading)
-        for earlier in self.episodes:
+        for earlier in self.episodes if evidence.strength == "deadly" else ():
             has_trained = self._has_trained_since(earlier.last_time + FLUSH_SECONDS, reading)
             if is_a_later_runs(sighting, earlier, has_trained_since=has_trained):
                 self._restart(earlier, evidence.time)

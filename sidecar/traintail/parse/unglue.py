@@ -6,6 +6,7 @@ import re
 
 _MAX_PIECES = 2000
 _LONG = 160
+_MOST_BEFORE_A_MARK = 30
 _NO_QUALIFIER = r"(?<!Original )(?<!C\+\+ )(?<!Group )(?<!traceback : )(?<!─ )"
 # Each with a text that is in every match, which is far quicker to look for.
 _STARTS = [
@@ -65,10 +66,12 @@ def unglue(text: str) -> list[str] | None:
         return None
     indent = len(text) - len(text.lstrip(" |+│"))
     rest = text[indent + 1 :]
+    narrow = rest if rest.isascii() else rest.encode("ascii", "ignore").decode()  # Far quicker to search.
     cuts: set[int] = set()
     for mark, pattern in _STARTS:
-        if mark in rest:
-            cuts.update(match.start() for match in pattern.finditer(text, indent + 1))
+        if mark in narrow:
+            start = max(text.find(mark, indent + 1) - _MOST_BEFORE_A_MARK, indent + 1)
+            cuts.update([match.start() for match in pattern.finditer(text, start)])
     if _CLOCK.search(rest, 13 if text[0].isdigit() else 8):  # Past the line's own.
         stamps = (match.start() for match in _STAMPED_START.finditer(text, indent + 1))
         cuts.update(cut for cut in stamps if not text[:cut].isdigit())
