@@ -81,6 +81,12 @@ def test_a_flood_of_warnings_is_counted_as_if_read_line_by_line(envelope):
     assert findings(log) == uncompiled(log) == by_reference(log, every_rule=False)
 
 
+@pytest.mark.parametrize("log", ["ValueError[rank5]:     main()\n", "KeyError\t\n"])
+def test_the_block_scan_finds_an_exception_without_a_message(log):
+    assert findings(log).tallies
+    assert findings(log) == by_reference(log)
+
+
 STACK_LINES = [
     "Traceback (most recent call last):",
     '  File "/work/train.py", line 80, in <module>',

@@ -12,7 +12,7 @@ TRIGGERS = (
     *(form for forms in MILESTONES.values() for form in forms),
     r"Traceback \(",
     r'File \\?"',
-    r"[A-Za-z_.](Error|Exception|Interrupt|NotMet)(Group)?([*`]*:|\n|\(| \(see| +\n|\\n|\")",
+    r"[A-Za-z_.](Error|Exception|Interrupt|NotMet)(Group)?([*`]*:|\n|[(\[]| \(see|[ \t]+\n|\\n|\")",
     r"[^A-Za-z_](Error|Exception)(Group)?(:|\n| *\])",
     r"SystemExit|StopIteration|[a-z_2]\.(error|gaierror|timeout)(:|\n)",
     *(rf"[a-z_]\.{letter}\w\w\w+: " for letter in string.ascii_uppercase),
@@ -26,5 +26,5 @@ TRIGGERS = (
     r"\[[WEF]\d+ \d|\[(NeMo )?[WE] \d|\d [WEC] \d+ \d+\]",
     r"terminate called|what\(\): |libc\+\+abi",
     r"Exception ignored |Logging error|Error in atexit",
-    r"Root Cause|Failures:|host +: |\(local_rank: |exitcode *: ",
+    r"Root Cause|Failures:|host +: |\(local_rank|exitcode *: ",
 )
