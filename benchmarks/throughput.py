@@ -13,6 +13,11 @@ from traintail.classify.loading import load_classifier
 
 # For healthy and for failing logs: several seconds' worth, so that the start is a small part, as for mtail.
 _KINDS = (("Healthy", 680_000_000, "50x"), ("Failing", 340_000_000, "25x"))
+_VARIED = {
+    "every number new but the ranks": {"keeps_ranks": True},
+    "the ranks too": {},
+    "some numbers longer too": {"may_grow": True},
+}
 _BYTES_FOR_MTAIL = 7_000_000
 _PEER_PATTERNS = 121
 _TURNS = 5
@@ -31,7 +36,7 @@ def measure(healthy, failing, patterns_file):
         mtail, ripgrep = speeds.pop("mtail"), speeds.pop("ripgrep")
         rows.append((f"{name} logs: mtail, ripgrep", f"{_range(mtail, 2)}; {_range(ripgrep)}", ""))
         for variant, ours in speeds.items():
-            result = f"{_range(ours)}, {statistics.median(ours) / statistics.median(mtail):.0f}x mtail"
+            result = f"{_range(ours)}, {statistics.median(ours) / statistics.median(mtail):.1f}x mtail"
             rows.append((f"{name} logs, {variant}: `scan`", result, "" if "once" in variant else target))
     return rows
 
@@ -50,25 +55,21 @@ def _trials(folder, text, size, patterns):
         "mtail": ("mtail", *one_shot, "--logs", written("small", repeated(text, _BYTES_FOR_MTAIL))),
         "ripgrep": ("rg", "-a", "-c", "--no-unicode", "-f", listed, large),
         "repeated": (TRAINTAIL, "scan", large),
-        "every number new": (
-            TRAINTAIL,
-            "scan",
-            written("new", with_random_numbers(text, size, may_grow=False)),
-        ),
-        "some numbers longer too": (
-            TRAINTAIL,
-            "scan",
-            written("longer", with_random_numbers(text, size, may_grow=True)),
-        ),
+        **{
+            name: (TRAINTAIL, "scan", written(name, with_random_numbers(text, size, **options)))
+            for name, options in _VARIED.items()
+        },
         "once only": (TRAINTAIL, "scan", written("once", text)),
     }
 
 
 def _speeds(trials):
-    """In turns, so that all meet the same load on the machine."""
+    """In turns, so that all meet the same load on the machine. mtail varies most, and so runs most often."""
     speeds = {name: [] for name in trials}
+    turn = [each for name in trials for each in (["mtail"] if name in _VARIED else []) + [name]]
     for _ in range(_TURNS):
-        for name, command in trials.items():
+        for name in turn:
+            command = trials[name]
             speeds[name].append(command[-1].stat().st_size / 1e6 / cost_of(*command, runs=1).cpu_seconds)
     return speeds
 

@@ -9,7 +9,7 @@ from traintail.classify.loading import load_classifier
 from traintail.demo import failures, output
 from traintail.reader.rule_checks import findings_in
 
-_NUMBER = re.compile(rb"\d+")
+_RANK = rb"\[rank\d+\]:|\[\d+,\d+\]<std|(?<=\n) *\d+: |"  # In a launcher's prefix.
 _TRAINERS = (output.PLAIN, output.MEGATRON, output.TENSORFLOW, output.NOISY_TORCH)
 
 
@@ -27,11 +27,20 @@ def repeated(text, size):
     return text * _copies(text, size)
 
 
-def with_random_numbers(text, size, *, may_grow):
-    """Repeated, with every number on every line drawn anew. If they may grow, one in eleven gains a digit."""
-    chance = random.Random(1).random
-    form = _NUMBER.sub(lambda number: b"%%0%dd" % len(number[0][:18]), text.replace(b"%", b"%%"))
-    limits = [10 ** len(number[:18]) * (10 + may_grow) // 10 for number in _NUMBER.findall(text)]
+def with_random_numbers(text, size, *, keeps_ranks=False, may_grow=False):
+    """Repeated, with every number on every line drawn anew. If they may grow, one in eleven gains a digit.
+
+    A new rank on each line also tears each traceback into as many as ten.
+    """
+    chance, limits = random.Random(1).random, []
+
+    def blank(match):
+        if not match["number"]:
+            return match[0]
+        limits.append(10 ** (digits := len(match[0][:18])) * (10 + may_grow) // 10)
+        return b"%%0%dd" % digits
+
+    form = re.sub(_RANK * keeps_ranks + rb"(?P<number>\d+)", blank, text.replace(b"%", b"%%"))
     copies = range(_copies(text, size))
     return b"".join(form % tuple([int(chance() * limit) for limit in limits]) for _ in copies)
 
