@@ -1,4 +1,4 @@
-"""Compiles the reader, which makes it about twice as fast. Where that fails, the package is plain Python."""
+"""Compiles the reader, which makes it about half again as fast. Where that fails, the package is plain Python."""
 
 import sys
 from pathlib import Path

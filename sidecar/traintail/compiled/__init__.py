@@ -1,4 +1,4 @@
-"""Loops over bytes, in Cython. They decide nothing about a log's meaning, and only make reading quicker."""
+"""Loops over bytes, in Cython. They only make reading quicker: without them the results are the same."""
 
 from importlib.util import find_spec
 

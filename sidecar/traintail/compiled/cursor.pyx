@@ -64,7 +64,7 @@ cdef class Cursor:
 
     def to_next_news(self, repeats):
         cdef Py_ssize_t end
-        cdef dict floods = {}
+        cdef dict floods = {}  # By a repeat's address: it, and how many more have come since it was counted.
         cdef list flood
         recall, lead_in = repeats.recall, None
         while (end := self.hit_from(self.end + 1)) >= 0:
@@ -115,7 +115,7 @@ cdef class Cursor:
 
 
 cdef Py_ssize_t line_feeds(const char* text, Py_ssize_t start, Py_ssize_t end) noexcept:
-    """A byte's worth at a time, which a compiler turns into vector instructions."""
+    """In stretches whose count fits a byte, so that a compiler can use vector instructions."""
     cdef Py_ssize_t index, total = 0
     cdef unsigned char count
     while start < end:

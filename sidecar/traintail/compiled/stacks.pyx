@@ -38,7 +38,7 @@ ctypedef const unsigned char* Place
 
 
 cdef inline Place after_word(Place place, const char* word) noexcept:
-    """NULL, here and below, where the text is otherwise or was so before."""
+    """Each `after_` gives NULL where the text is something else. Some pass a NULL on, so that they chain."""
     if place == NULL:
         return NULL
     while word[0]:
@@ -145,6 +145,7 @@ def run_after(
     bytes text not None, Py_ssize_t end, bytes stamp not None, bytes prefix not None, bint is_dump,
     Words other_words not None, hits, is_more_than_source,
 ):
+    """The lines after the segment that ends here, without `stamp` and `prefix`, and where the last ends."""
     if not 0 <= end < len(text):
         raise IndexError(end)
     cdef Place first = text, message, stop

@@ -1,5 +1,5 @@
 # cython: language_level=3, auto_pickle=False, binding=False
-"""Passing over text that can hold no step, several times as fast as RE2."""
+"""Passing over text that can hold no step: it lets through at least what parse/steps.py matches."""
 
 # A place in a `bytes`. Those end in a zero, at which every loop here stops.
 ctypedef const unsigned char* Place

@@ -9,6 +9,7 @@ from traintail import compiled
 if compiled.IS_BUILT:
     from traintail.compiled.steps import may_step_from
 
+# A new form must also be let through by compiled/steps.pyx.
 _STEP = (
     r"(?i:\b(?:global[_ ])?(?:steps?|iter(?:ations?|s)?|epoch|batch)\b[ :=\[#\"']{1,6}[0-9]+"
     r"(?:/[0-9]+\]? ?\[? *[0-9]+)?)"
