@@ -1,4 +1,4 @@
-"""Compiles the reader, which makes it about half again as fast. Where that fails, the package is plain Python."""
+"""Compiles the reader, for speed. Where that fails, the package installs as plain Python."""
 
 import sys
 from pathlib import Path
@@ -54,7 +54,8 @@ class AllOrNothing(build_ext):
             self.extensions = []
 
     def _remove_built(self) -> None:
-        for built in Path(self.build_lib).rglob("*.so"):
+        in_place = PACKAGE.glob("compiled/*.so") if self.editable_mode else []
+        for built in [*Path(self.build_lib).rglob("*.so"), *in_place]:
             built.unlink()
 
 

@@ -91,7 +91,7 @@ def test_the_way_through_a_block(text, is_begun, data):
 
 def test_a_place_outside_the_text_is_refused():
     from traintail.compiled.hits import LineEnds
-    from traintail.compiled.stacks import Words, run_after
+    from traintail.compiled.stacks import Runs
 
     quick = cursor.cursor_of(Block(b"ab\n", 0.0, 0, None, b""), [9])
     for place in (-2, 9):
@@ -100,7 +100,7 @@ def test_a_place_outside_the_text_is_refused():
             quick.pass_to,
             lambda place: quick.first_lines(min(place, 0), place, 1),
             lambda place: steps.may_step_from(b"ab\n", place),
-            lambda place: run_after(b"ab\n", place, b"", b"", False, Words([]), set(), bool),
+            lambda place: Runs([], [], bool).after(b"ab\n", place, b"", b"", False),
             lambda place: LineEnds(b"ab\n").add(0, 0, place, 0, None),
         ):
             with pytest.raises(IndexError):

@@ -188,3 +188,8 @@ def test_the_innermost_frame_outside_libraries_is_the_users(file, is_users):
     assert incident_in(log)["user_frame"] == (
         f"{file}:7 in call" if is_users else "/work/model.py:31 in forward"
     )
+
+
+def test_a_call_in_a_statement_of_several_lines_is_no_exception():
+    source = '  File "/work/t.py", line 8, in f\n    check(\n        log.error(text)\n    )\n'
+    assert counts_in(traceback(source + SHAPE_ERROR)) == {"shape_matmul": 1}

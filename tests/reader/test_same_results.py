@@ -81,8 +81,10 @@ def test_a_flood_of_warnings_is_counted_as_if_read_line_by_line(envelope):
     assert findings(log) == uncompiled(log) == by_reference(log, every_rule=False)
 
 
-@pytest.mark.parametrize("log", ["ValueError[rank5]:     main()\n", "KeyError\t\n"])
-def test_the_block_scan_finds_an_exception_without_a_message(log):
+@pytest.mark.parametrize(
+    "log", ["ValueError[rank5]:     main()\n", "KeyError\t\n", "E20250301 100000.1 12 a.cc:12] no disk\n"]
+)
+def test_the_block_scan_finds_an_error_in_a_rare_form(log):
     assert findings(log).tallies
     assert findings(log) == by_reference(log)
 
@@ -137,6 +139,16 @@ PREFIXES = [
 def test_a_run_of_frames_is_read_as_its_lines_would_be(lines, prefixes, ending):
     log = "".join(f"{prefixes[n // 7 % len(prefixes)]}{line}{ending}" for n, line in enumerate(lines))
     assert findings(log) == uncompiled(log) == by_reference(log, every_rule=False)
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["log.error(msg)", "Exception(msg)", "ExceptionGroup", "socket.timeout(3)", "Http404Error(x)", "Interrupt",
+     "NotMet", "SystemExit", "StopIteration", "SOCKET.error", "Exception (see above for traceback)"],
+)  # fmt: skip
+def test_a_run_of_frames_ends_at_whatever_may_be_an_exception(source):
+    log = f"{STACK_LINES[0]}\n{STACK_LINES[1]}\n    check(\n        {source}\nKeyError: 1\n"
+    assert findings(log) == by_reference(log)
 
 
 def test_real_logs_give_the_same_by_every_shortcut():

@@ -40,6 +40,7 @@ _SECRETS = (
 )
 _PRIVATE_KEY = 0  # The only one that spans lines.
 _LOOKAROUND = re.compile(r"\(\?<?[=!][^()]*\)")
+_CONTROL_INDEX = len(_SECRETS)
 _CONTROL = rb"[\x00-\x08\x0b-\x1f\x7f]"
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 
@@ -48,7 +49,7 @@ def redact(text: str) -> str:
     if suspected := _suspects().Match(text.encode(errors="replace")):
         if "\n" in text and _PRIVATE_KEY not in suspected:  # Few of its lines will be suspected.
             return "\n".join(map(redact, text.split("\n")))
-        for index in sorted({*suspected, len(_SECRETS) - 1} - {len(_SECRETS)}):
+        for index in sorted({*suspected, len(_SECRETS) - 1} - {_CONTROL_INDEX}):
             text = re.sub(_SECRETS[index], rf"\1{REDACTED}", text, flags=re.ASCII)
     return text
 

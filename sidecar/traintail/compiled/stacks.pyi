@@ -1,15 +1,12 @@
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Sequence
 
-class Words:
-    def __init__(self, words: Sequence[bytes]) -> None: ...
-
-def run_after(
-    text: bytes,
-    end: int,
-    stamp: bytes,
-    prefix: bytes,
-    is_dump: bool,
-    other_words: Words,
-    hits: Container[int],
-    is_more_than_source: Callable[[str], bool],
-) -> tuple[list[str], int]: ...
+class Runs:
+    def __init__(
+        self,
+        other_words: Sequence[bytes],
+        doubtful_words: Sequence[bytes],
+        is_more_than_source: Callable[[str], bool],
+    ) -> None: ...
+    def after(
+        self, text: bytes, end: int, stamp: bytes, prefix: bytes, is_dump: bool
+    ) -> tuple[list[str], int]: ...

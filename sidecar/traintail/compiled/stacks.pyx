@@ -141,32 +141,38 @@ cdef class Words:
         return ever & self.lasts != 0
 
 
-def run_after(
-    bytes text not None, Py_ssize_t end, bytes stamp not None, bytes prefix not None, bint is_dump,
-    Words other_words not None, hits, is_more_than_source,
-):
-    """The lines after the segment that ends here, without `stamp` and `prefix`, and where the last ends."""
-    if not 0 <= end < len(text):
-        raise IndexError(end)
-    cdef Place first = text, message, stop
-    cdef Place place = after_line_end(first + end)
-    cdef list lines = []
-    cdef str line
-    while place != NULL and len(lines) < MOST_LINES:
-        stop = place
-        if after_line_end(place) == NULL:
-            message = after_word(after_stamp(place, stamp), prefix)
-            stop = after_frame(message)
-            if stop == NULL:
-                stop = after_thread(message) if is_dump else after_source(message)
-            if after_line_end(stop) == NULL:
-                break
-            if stop - message > MOST_LINE_BYTES or other_words.are_in(message, stop):
-                break
-            line = message[: stop - message].decode("ascii")
-            if message[2] == c" " and stop - first in hits and is_more_than_source(line):
-                break
-            lines.append(line)
-            end = stop - first
-        place = after_line_end(stop)
-    return lines, end
+cdef class Runs:
+    cdef Words other_words, doubtful_words
+    cdef object is_more_than_source
+
+    def __init__(self, other_words, doubtful_words, is_more_than_source):
+        """A line with one of `other_words` ends a run. A source line with a doubtful word is asked about."""
+        self.other_words, self.doubtful_words = Words(other_words), Words(doubtful_words)
+        self.is_more_than_source = is_more_than_source
+
+    def after(self, bytes text not None, Py_ssize_t end, bytes stamp not None, bytes prefix not None, bint is_dump):
+        """The lines after the segment that ends here, without `stamp` and `prefix`, and where the last ends."""
+        if not 0 <= end < len(text):
+            raise IndexError(end)
+        cdef Place first = text, message, stop
+        cdef Place place = after_line_end(first + end)
+        cdef list lines = []
+        while place != NULL and len(lines) < MOST_LINES:
+            stop = place
+            if after_line_end(place) == NULL:
+                message = after_word(after_stamp(place, stamp), prefix)
+                stop = after_frame(message)
+                if stop == NULL:
+                    stop = after_thread(message) if is_dump else after_source(message)
+                if after_line_end(stop) == NULL:
+                    break
+                if stop - message > MOST_LINE_BYTES or self.other_words.are_in(message, stop):
+                    break
+                line = message[: stop - message].decode("ascii")
+                is_source = message[2] == c" "
+                if is_source and self.doubtful_words.are_in(message, stop) and self.is_more_than_source(line):
+                    break
+                lines.append(line)
+                end = stop - first
+            place = after_line_end(stop)
+        return lines, end

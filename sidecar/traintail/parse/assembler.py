@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from dataclasses import asdict
 
 from traintail import notes
@@ -66,12 +66,12 @@ class Assembler:
             self.close_all()
         return False
 
-    def join_stack(self, line: Line, segment: bytes, block: bytes, end: int, hits: Container[int]) -> int:
+    def join_stack(self, line: Line, segment: bytes, block: bytes, end: int) -> int:
         """Joins any run of frames after a line that a record has claimed. Gives where it ends."""
         traceback = self.open.get(line.stream)
         if not (traceback and traceback.takes_stacks(line.level)):
             return end
-        lines, end = stacks.stack_after(line, segment, block, end, hits, is_dump=traceback.state == "side")
+        lines, end = stacks.stack_after(line, segment, block, end, is_dump=traceback.state == "side")
         if lines:
             traceback.take_stack(lines)
         return end

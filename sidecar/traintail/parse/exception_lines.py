@@ -7,6 +7,8 @@ SURE_TYPE = (
     rf"{_NAME}(?:[A-Z_]\w*)?(?:(?<=\w)Error|Exception(?:Group)?|Interrupt|SystemExit|StopIteration|NotMet)"
     rf"|{_NAME}(?<=\.)(?:error|Error|gaierror|timeout)"
 )
+# Each such type holds one of these.
+SURE_TYPE_WORDS = (b"rror", b"Exception", b"Interrupt", b"Exit", b"Iteration", b"NotMet", b"timeout")
 # Python prints the type and a colon; TensorFlow 1 and Ray put something in brackets between them.
 _ENDING = r"(?:\((?P<inner>[\w.]+)\)| \(see above for traceback\))?(?::(?: +(?P<message>.*)|$)|$)"
 _IS_ENDED = r"(?=[\w<>.]++(?:[(:]|$| \(see))"  # Most lines fail this, far sooner than they would a type.

@@ -5,10 +5,10 @@ A run has only lines that `lines_of` would leave as they are. Any other is left 
 
 import functools
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 
 from traintail import compiled
-from traintail.parse.exception_lines import FRAME, SURE_TYPE, is_users_file
+from traintail.parse.exception_lines import FRAME, SURE_TYPE, SURE_TYPE_WORDS, is_users_file
 from traintail.parse.lines import Line
 from traintail.parse.prefixes import peel_prefixes
 from traintail.parse.unglue import MARKS_WITHOUT_A_COLON
@@ -19,14 +19,19 @@ _MOST_PREFIX_BYTES = 500
 _OTHER_WORDS = tuple(word.encode() for word in ("[0m", *MARKS_WITHOUT_A_COLON))
 _EXCEPTION = re.compile(rf" ++(?=[\w<>.]++(?:[(:]|$| \())(?:{SURE_TYPE})(?:[(:]|$| \()")
 
-if compiled.IS_BUILT:
-    from traintail.compiled.stacks import Words, run_after
 
-    _ANY_OTHER_WORD = Words(_OTHER_WORDS)
+def _is_more_than_source(line: str) -> bool:
+    return 'File "' in line or bool(_EXCEPTION.match(line))
+
+
+if compiled.IS_BUILT:
+    from traintail.compiled.stacks import Runs
+
+    _RUNS = Runs(_OTHER_WORDS, [b'File "', *SURE_TYPE_WORDS], _is_more_than_source)
 
 
 def stack_after(
-    line: Line, segment: bytes, block: bytes, end: int, hits: Container[int], *, is_dump: bool
+    line: Line, segment: bytes, block: bytes, end: int, *, is_dump: bool
 ) -> tuple[list[str], int]:
     """The run after a whole line: its lines without prefixes, and where the last ends."""
     message, stamp = line.text.encode(), b""
@@ -37,7 +42,7 @@ def stack_after(
             stamp, prefix = prefix[: len(line.stamp) + 1], prefix[len(line.stamp) + 1 :]
         if len(prefix) > _MOST_PREFIX_BYTES or not _leaves_lines_alone(prefix, bool(stamp), bool(line.level)):
             return [], end
-    return run_after(block, end, stamp, prefix, is_dump, _ANY_OTHER_WORD, hits, _is_more_than_source)
+    return _RUNS.after(block, end, stamp, prefix, is_dump)
 
 
 def frames_of(lines: list[str]) -> list[str]:
@@ -55,11 +60,6 @@ def first_of_the_user(frames: Iterable[str]) -> str:
         if "/lib/python" not in line and is_users_file(line.split('"')[1] or "<"):
             return line
     return ""
-
-
-def _is_more_than_source(line: str) -> bool:
-    """Asked only of the block scan's hits."""
-    return 'File "' in line or bool(_EXCEPTION.match(line))
 
 
 @functools.lru_cache(maxsize=256)

@@ -21,7 +21,7 @@ class AssemblerState(Struct, omit_defaults=True, gc=False):
 
 
 def restored(stored: dict[str, Any]) -> Traceback:
-    """Raises ValueError for what no traceback has stored."""
+    """Raises ValueError if a field is missing."""
     try:
         links = [Link(**_still_known(Link, link)) for link in stored.get("links", [])]
         return Traceback(**_still_known(Traceback, {**stored, "links": links}))

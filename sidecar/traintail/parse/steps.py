@@ -35,6 +35,7 @@ def next_step(block: bytes, start: int) -> tuple[bytes, int] | None:
     while (place := may_step_from(block, place)) < len(block):
         if step := _NEARBY.match(block, max(place - _BEFORE_ITS_WORD, start)):
             return step[1], step.end()
+        # From a count, go on past its slash, or it would be found again.
         place = block.find(b"/", place) + 1 if block[place : place + 1].isdigit() else place + 1
     return None
 

@@ -159,8 +159,9 @@ class Traceback:
             self.frames_level = line.level
             self._note_frame(frame)
         elif match := kinds.SURE_EXCEPTION.match(text):
-            if self.since_frame == 1 and line.text[0] == " " and match["message"] is None and self.frames:
-                return "taken"  # A source line.
+            may_be_source = self.since_frame == 1 or (bool(match["inner"]) and text.endswith(")"))
+            if may_be_source and line.text[0] == " " and match["message"] is None and self.frames:
+                return "taken"  # As `log.error(text)` is.
             self._note_exception(line, text, match)
         elif "Traceback (" in text and kinds.HEADER.match(text):
             self.has_header, self.since_frame = True, 1

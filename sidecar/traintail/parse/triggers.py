@@ -22,6 +22,7 @@ TRIGGERS = (
     r"[^a-z_](error|[Ff]atal|critical)(:| *\]|\")",
     r"Fatal (Python )?[Ee]rror",
     *(rf"{level}{digit}\d* \d+:\d" for level in "WEF" for digit in string.digits),
+    r"[WEF]20\d{6} \d",
     *(rf"[^A-Za-z0-9]{level} [\w/.+-]+:\d+\]" for level in "WEFC"),
     r"\[[WEF]\d+ \d|\[(NeMo )?[WE] \d|\d [WEC] \d+ \d+\]",
     r"terminate called|what\(\): |libc\+\+abi",

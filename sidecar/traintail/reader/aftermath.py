@@ -3,6 +3,7 @@
 from typing import Literal
 
 from traintail.parse.steps import next_step
+from traintail.reader.block import Block
 from traintail.reader.cursor import Cursor
 from traintail.reader.state import Aftermath
 
@@ -17,8 +18,8 @@ _NEVER = 1 << 60
 class Watch:
     """Over one block. Before `calm_end` and `calm_line` no turn can come, so no one need ask."""
 
-    def __init__(self, aftermath: Aftermath, text: bytes, cursor: Cursor) -> None:
-        self._aftermath, self._text, self._cursor = aftermath, text, cursor
+    def __init__(self, aftermath: Aftermath, block: Block, cursor: Cursor) -> None:
+        self._aftermath, self._block, self._cursor = aftermath, block, cursor
         self._step = (b"", 0)  # The next, and its end.
         self._position = self.calm_end = self.calm_line = 0
 
@@ -37,7 +38,7 @@ class Watch:
         lines, limit = self._cursor.first_lines(self._position, end, aftermath.lines_left)
         while aftermath.steps is not None and (step := self._next_step())[1] <= limit:
             # One step a segment, since a line may hold a step, an epoch and a loss.
-            self._position = _segment_end(self._text, step[1], limit)
+            self._position = self._block.flat.find(10, step[1], limit) + 1 or limit
             if step[0] not in aftermath.steps:
                 aftermath.steps.append(step[0])
             if len(aftermath.steps) == _STEPS_TO_RESUME:
@@ -53,10 +54,5 @@ class Watch:
 
     def _next_step(self) -> tuple[bytes, int]:
         if self._step[1] <= self._position:
-            self._step = next_step(self._text, self._position) or (b"", _NEVER)
+            self._step = next_step(self._block.text, self._position) or (b"", _NEVER)
         return self._step
-
-
-def _segment_end(block: bytes, position: int, limit: int) -> int:
-    end = block.find(b"\n", position, limit) + 1 or limit
-    return block.find(b"\r", position, end) + 1 or end

@@ -39,8 +39,8 @@ class BlockReader:
         self._block = block = Block(text, at, state.lines, state.line_start, state.context)
         hits = self.hits(block.flat)
         self._cursor = cursor_of(block, hits)
-        self._watch = Watch(state.aftermath, text, self._cursor)
-        self._read_segments(hits)
+        self._watch = Watch(state.aftermath, block, self._cursor)
+        self._read_segments(is_every_one=hits is None)
         self._watch_until(len(text))
         state.lines = self._cursor.number_at(len(text)) - 1
         state.line_start = None if text[-1] == 10 else block.line_start(len(text))
@@ -69,12 +69,12 @@ class BlockReader:
             self._watch.begin(self._cursor.start, judgement.link.line)
         self.collector.add(record, judgement, self._before)
 
-    def _read_segments(self, hits: list[int] | None) -> None:
+    def _read_segments(self, *, is_every_one: bool) -> None:
         block, cursor, watch, assembler = self._block, self._cursor, self._watch, self.assembler
         repeats = Repeats(self.classifier, self.collector, self.state.assembler, block.at, self._note_repeat)
         open_records, stands_alone, before = assembler.open, self.classifier.stands_alone, self._before
-        hit_ends = set(hits) if hits and compiled.IS_BUILT else None
-        while cursor.to_next_segment() if open_records or hits is None else cursor.to_next_news(repeats):
+        takes_runs = compiled.IS_BUILT and not is_every_one
+        while cursor.to_next_segment() if open_records or is_every_one else cursor.to_next_news(repeats):
             number, segment = cursor.number, cursor.segment
             if number >= watch.calm_line or cursor.start >= watch.calm_end:
                 self._watch_until(cursor.start)
@@ -90,8 +90,8 @@ class BlockReader:
                     self.collect()
                 if is_claimed:
                     end = cursor.end
-                    if hit_ends and is_ordinary and len(lines) == 1 and line.text.startswith(stacks.LEADS):
-                        cursor.pass_to(end := assembler.join_stack(line, segment, block.text, end, hit_ends))
+                    if takes_runs and is_ordinary and len(lines) == 1 and line.text.startswith(stacks.LEADS):
+                        cursor.pass_to(end := assembler.join_stack(line, segment, block.text, end))
                     watch.begin(end + 1, number)
 
     def _lines_of_unusual(self, segment: bytes) -> list[Line]:
@@ -138,6 +138,7 @@ class BlockReader:
         return self._block.before(self._cursor.start).decode("utf-8", "replace")
 
 
+# All readers share these. Only tracebacks are collected between blocks, and they need none of them.
 _NO_BLOCK = Block(b"", 0.0, 0, None, b"")
 _NO_CURSOR = Cursor(_NO_BLOCK, None)
-_BETWEEN_BLOCKS = (_NO_BLOCK, _NO_CURSOR, Watch(Aftermath(), b"", _NO_CURSOR))
+_BETWEEN_BLOCKS = (_NO_BLOCK, _NO_CURSOR, Watch(Aftermath(), _NO_BLOCK, _NO_CURSOR))
