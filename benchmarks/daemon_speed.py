@@ -18,7 +18,7 @@ def measure(healthy=None):
         Path(folder, "train.log").write_bytes(plain)
         # In turn, so that both meet the same load on the machine.
         turns = [
-            (cost_of(TRAINTAIL, "scan", folder, runs=1)[0], _cost({"train.log": plain})[0]) for _ in range(5)
+            (cost_of(TRAINTAIL, "scan", folder, runs=1)[0], _cost({"train.log": plain})[0]) for _ in range(9)
         ]
     scan, run = (len(plain) / 1e6 / statistics.median(seconds) for seconds in zip(*turns, strict=True))
     enveloped = _in_cri(text) * (len(plain) // len(text))

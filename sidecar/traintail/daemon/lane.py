@@ -8,6 +8,7 @@ import traceback
 from collections import Counter
 from collections.abc import Callable
 
+from traintail.daemon import heap
 from traintail.daemon.pump import Pump, StoppedError
 from traintail.errors import UserError
 from traintail.notes import note
@@ -32,7 +33,7 @@ class Lane:
         self.opened = threading.Event()
         self._woken, self._draining = threading.Event(), threading.Event()
         self._busy_since: float | None = None
-        self._budget = _LEAST_BUDGET
+        self._budget, self._keeps_memory = _LEAST_BUDGET, False
         # A daemon, since nothing can call it back from a hung mount.
         self.thread = threading.Thread(target=self._run, name="lane", daemon=True)
 
@@ -99,4 +100,13 @@ class Lane:
             self._budget = int(min(max(self._budget * growth, _LEAST_BUDGET), _MOST_BUDGET))
         else:
             self._budget = max(self._budget // 2, _LEAST_BUDGET)
+        self._manage_memory(harvest.more)
         return harvest.more
+
+    def _manage_memory(self, is_behind: bool) -> None:
+        if is_behind and self._budget > _MOST_BUDGET // 4 and not self._keeps_memory:
+            heap.keep_free(2 * _MOST_BUDGET)
+            self._keeps_memory = True
+        elif self._keeps_memory and not is_behind and self._budget < _MOST_BUDGET // 4:
+            heap.give_back()  # Some turns after the backlog, when its last text has been freed.
+            self._keeps_memory = False

@@ -61,7 +61,8 @@ class Framer(Struct, omit_defaults=True):
         if not end:
             self._hold(self.partial + data)
             return b""
-        block = b"".join([self.partial, memoryview(data)[:end]])
+        is_whole = not self.partial and end == len(data)
+        block = data if is_whole else b"".join([self.partial, memoryview(data)[:end]])
         self.clipping = False
         self._hold(data[end:])
         return block
