@@ -31,7 +31,7 @@ MESSAGES = st.sampled_from(EXAMPLES) | st.sampled_from(list(SAME_CAUSE.values())
 
 
 def by_reference(log, *, every_rule=True):
-    """Each line is read by itself, nothing is remembered, and no compiled loop takes part."""
+    """Each line is read by itself, and nothing is remembered. Of the compiled loops only `bare` takes part."""
     classifier = Classifier(catalog().rulebook, prefilter=not every_rule)
     classifier.block_scanner = None
     with mock.patch.object(ShapeMemory, "recall", return_value=None):

@@ -84,7 +84,7 @@ class Assembler:
         text = text[:MAX_MESSAGE_CHARS]
         if not text or text.startswith(notes.PREFIX):
             return False
-        if self._state.lead_in and self._lead_in(line, 4) == "warning" and may_be_quoted(line):
+        if self._lead_in(line, 4) == "warning" and may_be_quoted(line):
             return False
         time = time_of(line.stamp, at)
         if warning := "Warning:" in text and kinds.WARNING.match(text):

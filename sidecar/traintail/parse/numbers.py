@@ -15,6 +15,7 @@ class Tables:
         self.by_outline: dict[bytes, Any] = {}
 
     def recall(self, text: bytes) -> Any:
+        """None the first time, so that nothing is spent on text that never repeats."""
         if len(text) > _MAX_TEXT_BYTES:
             return None
         shape = shape_of(text)

@@ -17,7 +17,7 @@ from traintail.parse.unglue import MARKS_WITHOUT_A_COLON
 LEADS = ('  File "', "Traceback (most recent call last):", "Thread 0x", "Current thread 0x")
 _MOST_PREFIX_BYTES = 500
 _OTHER_WORDS = tuple(word.encode() for word in ("[0m", *MARKS_WITHOUT_A_COLON))
-_EXCEPTION = re.compile(rf" ++(?=[\w<>.]++(?:[(:]|$| \())(?:{SURE_TYPE})(?:[(:]|$| \()")
+_EXCEPTION = re.compile(rf" ++(?:{SURE_TYPE})(?:[(:]|$| \()")
 
 
 def _is_more_than_source(line: str) -> bool:

@@ -16,12 +16,13 @@ _NEVER = 1 << 60
 
 
 class Watch:
-    """Over one block. Before `calm_end` and `calm_line` no turn can come, so no one need ask."""
+    """Over one block."""
 
     def __init__(self, aftermath: Aftermath, block: Block, cursor: Cursor) -> None:
         self._aftermath, self._block, self._cursor = aftermath, block, cursor
         self._step = (b"", 0)  # The next, and its end.
-        self._position = self.calm_end = self.calm_line = 0
+        self._position = 0
+        self._calm_end = self._calm_line = 0  # No turn can come before this place, or this line.
 
     def begin(self, position: int, number: int) -> None:
         """At the start of a segment, in a line with this number or the one after."""
@@ -29,8 +30,12 @@ class Watch:
         aftermath.steps, aftermath.lines_left = [], _LINES_TO_CARRY_ON
         if position > self._position:
             self._position = position
-        self.calm_line = number + _LINES_TO_CARRY_ON
-        self.calm_end = self._step[1] if self._step[1] > position else position + 1
+        self._calm_line = number + _LINES_TO_CARRY_ON
+        self._calm_end = self._step[1] if self._step[1] > position else position + 1
+
+    def may_turn_by(self, position: int, number: int) -> bool:
+        """Far cheaper than `next_turn`, which can wait until this holds or the block ends."""
+        return number >= self._calm_line or position >= self._calm_end
 
     def next_turn(self, end: int) -> tuple[Turn, int] | None:
         """Reads ordinary output up to its first turn, and says where that is."""
@@ -48,8 +53,8 @@ class Watch:
         aftermath.lines_left -= lines
         if lines and not aftermath.lines_left:
             return "carried_on", limit
-        self.calm_line = self._cursor.number_at(end) + (aftermath.lines_left or _NEVER)
-        self.calm_end = _NEVER if aftermath.steps is None else self._step[1]
+        self._calm_line = self._cursor.number_at(end) + (aftermath.lines_left or _NEVER)
+        self._calm_end = _NEVER if aftermath.steps is None else self._step[1]
         return None
 
     def _next_step(self) -> tuple[bytes, int]:

@@ -76,7 +76,7 @@ class BlockReader:
         takes_runs = compiled.IS_BUILT and not is_every_one
         while cursor.to_next_segment() if open_records or is_every_one else cursor.to_next_news(repeats):
             number, segment = cursor.number, cursor.segment
-            if number >= watch.calm_line or cursor.start >= watch.calm_end:
+            if watch.may_turn_by(cursor.start, number):
                 self._watch_until(cursor.start)
             is_ordinary = cursor.begins_a_line and len(segment) <= MAX_LINE_BYTES
             lines = lines_of_whole(segment, number) if is_ordinary else self._lines_of_unusual(segment)
@@ -105,8 +105,8 @@ class BlockReader:
         return lines_of(text, cursor.number, outer, stamp)
 
     def _note_repeat(self, repeat: Repeat, time: float) -> None:
-        start, watch = self._cursor.start, self._watch
-        if (number := self._cursor.number_at(start)) >= watch.calm_line or start >= watch.calm_end:
+        number = self._cursor.number_at(start := self._cursor.start)
+        if self._watch.may_turn_by(start, number):
             self._watch_until(start)
         if repeat.milestone:
             self._note_milestone(repeat.milestone, time, number)
