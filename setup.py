@@ -12,7 +12,8 @@ PACKAGE = Path("sidecar/traintail")
 HOT_MODULES = {
     "parse": "assembler clocks headers lines milestones progress record splitting traceback_lines tracebacks",
     "classify": "classifier fingerprint matcher redact",
-    "reader": "block block_reader collector cursor line_cache progress_lines recovery",
+    "reader": "block block_reader collector conditions counters cursor line_cache progress_lines "
+    "progress_tracker recovery steady_stretches step_windows",
 }
 
 

@@ -205,7 +205,7 @@ groups:
       severity: critical
       audience: triage
     annotations:
-      summary: '{{ printf "%.0f" $value }} {{ if eq $labels.problem "failed" }}jobs failed{{ end }}{{ if eq $labels.problem "stalled" }}jobs are stalled{{ end }}{{ if eq $labels.problem "nan_loss" }}jobs logged a NaN loss{{ end }}{{ if eq $labels.problem "node_fault" }}nodes report a fault{{ end }}{{ if eq $labels.problem "new_class" }}error classes are new{{ end }}{{ range $place, $each := printf `sort_desc(sum by (class) (traintail_summarized_problems{problem=%q, class!=""}))` $labels.problem | query }}{{ if $place }},{{ else }}:{{ end }} {{ printf "%.0f" .Value }} with {{ .Labels.class }}{{ end }}'
+      summary: '{{ printf "%.0f" $value }} {{ if eq $labels.problem "failed" }}jobs failed{{ end }}{{ if eq $labels.problem "stalled" }}jobs are stalled{{ end }}{{ if eq $labels.problem "nan_loss" }}jobs logged a NaN loss{{ end }}{{ if eq $labels.problem "loss_spike" }}jobs have a loss spike{{ end }}{{ if eq $labels.problem "slow" }}jobs have slowed down{{ end }}{{ if eq $labels.problem "node_fault" }}nodes report a fault{{ end }}{{ if eq $labels.problem "new_class" }}error classes are new{{ end }}{{ range $place, $each := printf `sort_desc(sum by (class) (traintail_summarized_problems{problem=%q, class!=""}))` $labels.problem | query }}{{ if $place }},{{ else }}:{{ end }} {{ printf "%.0f" .Value }} with {{ .Labels.class }}{{ end }}'
       description: Within 15 minutes, more jobs, nodes or classes had a problem than can each get an alert. The label `problem` says which kind. Unrelated problems still get their own alerts.
       evidence_url: http://127.0.0.1:9877/{{ if eq $labels.problem "failed" }}incidents{{ end }}
       runbook: 'Look for what they share: an array, storage, the network or an image. The page lists them all. A higher `--max-series` gives more of them an alert of their own.'
@@ -217,7 +217,7 @@ groups:
       severity: critical
       audience: operators
     annotations:
-      summary: '{{ printf "%.0f" $value }} {{ if eq $labels.problem "failed" }}jobs failed{{ end }}{{ if eq $labels.problem "stalled" }}jobs are stalled{{ end }}{{ if eq $labels.problem "nan_loss" }}jobs logged a NaN loss{{ end }}{{ if eq $labels.problem "node_fault" }}nodes report a fault{{ end }}{{ if eq $labels.problem "new_class" }}error classes are new{{ end }}{{ range $place, $each := printf `sort_desc(sum by (class) (traintail_summarized_problems{problem=%q, class!=""}))` $labels.problem | query }}{{ if $place }},{{ else }}:{{ end }} {{ printf "%.0f" .Value }} with {{ .Labels.class }}{{ end }}'
+      summary: '{{ printf "%.0f" $value }} {{ if eq $labels.problem "failed" }}jobs failed{{ end }}{{ if eq $labels.problem "stalled" }}jobs are stalled{{ end }}{{ if eq $labels.problem "nan_loss" }}jobs logged a NaN loss{{ end }}{{ if eq $labels.problem "loss_spike" }}jobs have a loss spike{{ end }}{{ if eq $labels.problem "slow" }}jobs have slowed down{{ end }}{{ if eq $labels.problem "node_fault" }}nodes report a fault{{ end }}{{ if eq $labels.problem "new_class" }}error classes are new{{ end }}{{ range $place, $each := printf `sort_desc(sum by (class) (traintail_summarized_problems{problem=%q, class!=""}))` $labels.problem | query }}{{ if $place }},{{ else }}:{{ end }} {{ printf "%.0f" .Value }} with {{ .Labels.class }}{{ end }}'
       description: Within 15 minutes, more jobs, nodes or classes had a problem than can each get an alert. The label `problem` says which kind. Unrelated problems still get their own alerts.
       evidence_url: http://127.0.0.1:9877/{{ if eq $labels.problem "failed" }}incidents{{ end }}
       runbook: 'Look for what they share: an array, storage, the network or an image. The page lists them all. A higher `--max-series` gives more of them an alert of their own.'
@@ -238,19 +238,38 @@ groups:
       evidence_url: http://127.0.0.1:9877/jobs?namespace={{ $labels.training_namespace | urlquery }}&name={{ $labels.training_job | urlquery }}{{ with $labels.owner }}&owner={{ . | urlquery }}{{ end }}
       runbook: 'Take stack dumps of its ranks (`py-spy dump`) and look for the one that is not in the collective. Then restart it from its checkpoint: it holds its GPUs until a timeout.'
   - alert: TraintailNanLoss
-    expr: |-
-      (max by (training_namespace, training_job) (last_over_time(traintail_job_nan_loss_timestamp_seconds[15m])) > time() - 900)
-      * on (training_namespace, training_job) group_right () (group by (training_namespace, training_job, owner) (traintail_job_problem_info{problem="nan_loss"} or on (training_namespace, training_job) last_over_time(traintail_job_problem_info{problem="nan_loss"}[15m]))
-        or on (training_namespace, training_job) group by (training_namespace, training_job) (last_over_time(traintail_job_nan_loss_timestamp_seconds[15m])))
+    expr: max by (training_namespace, training_job, owner) (traintail_job_condition{condition="nan_loss"} or (last_over_time(traintail_job_condition{condition="nan_loss"}[15m]) unless on (training_namespace, training_job) traintail_job_state))
     labels:
       severity: warning
       audience: owner
       blame: code
     annotations:
       summary: '{{ with $labels.training_namespace }}{{ . }}/{{ end }}{{ $labels.training_job }} logged a NaN or infinite loss'
-      description: A job logged a loss that is not a number. It may run on, and learn nothing.
+      description: A job's loss or gradient has stayed NaN or infinite for more than a few skipped steps. The alert ends when the job recovers.
       evidence_url: http://127.0.0.1:9877/jobs?namespace={{ $labels.training_namespace | urlquery }}&name={{ $labels.training_job | urlquery }}{{ with $labels.owner }}&owner={{ . | urlquery }}{{ end }}
-      runbook: Check the loss curve. If it has not recovered, stop the job and resume from a checkpoint before the NaN, with a lower learning rate, gradient clipping, or that batch left out.
+      runbook: The job may run on and learn nothing. Stop it, and resume from a checkpoint before the NaN with a lower learning rate, gradient clipping, or that batch left out.
+  - alert: TraintailLossSpike
+    expr: max by (training_namespace, training_job, owner) (traintail_job_condition{condition="loss_spike"} or (last_over_time(traintail_job_condition{condition="loss_spike"}[15m]) unless on (training_namespace, training_job) traintail_job_state))
+    labels:
+      severity: warning
+      audience: owner
+      blame: code
+    annotations:
+      summary: '{{ with $labels.training_namespace }}{{ . }}/{{ end }}{{ $labels.training_job }} has a loss far above its recent level'
+      description: A job's loss has risen far above its own recent level, and stayed there. The alert ends when the job recovers.
+      evidence_url: http://127.0.0.1:9877/jobs?namespace={{ $labels.training_namespace | urlquery }}&name={{ $labels.training_job | urlquery }}{{ with $labels.owner }}&owner={{ . | urlquery }}{{ end }}
+      runbook: If the loss does not come back down soon, resume from a checkpoint before the spike with a lower learning rate or gradient clipping, and check the data that was read at that step.
+  - alert: TraintailJobSlow
+    expr: max by (training_namespace, training_job, owner) (traintail_job_condition{condition="slow"} or (last_over_time(traintail_job_condition{condition="slow"}[15m]) unless on (training_namespace, training_job) traintail_job_state))
+    labels:
+      severity: warning
+      audience: owner
+      blame: unknown
+    annotations:
+      summary: '{{ with $labels.training_namespace }}{{ . }}/{{ end }}{{ $labels.training_job }} has slowed down'
+      description: A job's steps have taken far longer than its own usual time for some minutes. The alert ends when the job recovers.
+      evidence_url: http://127.0.0.1:9877/jobs?namespace={{ $labels.training_namespace | urlquery }}&name={{ $labels.training_job | urlquery }}{{ with $labels.owner }}&owner={{ . | urlquery }}{{ end }}
+      runbook: Look for a GPU that is hot or throttled, a slow link or file system, or another job on its nodes. Stack dumps of its ranks (`py-spy dump`) show what they wait for.
   - alert: TraintailNodeFault
     expr: max by (training_node, class) (last_over_time(traintail_node_fault_timestamp_seconds[15m])) > time() - 900
     labels:

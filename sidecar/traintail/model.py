@@ -22,10 +22,16 @@ Category = Literal[
 # A trait tells the diagnosis what a class means. docs/rules.md explains each.
 Trait = Literal[
     "peer_timeout", "peer_lost", "signal_only", "non_finite_loss", "kernel_event", "verdict", "owner_acts",
-    "holds_cause", "vague",
+    "holds_cause", "vague", "straggler", "preemption",
 ]  # fmt: skip
+# A condition is something wrong with a job that still runs.
+ConditionKind = Literal["nan_loss", "loss_spike", "slow"]
 # A fault of the cluster lies in one node, or in something that all nodes share.
 Fault = Literal["node", "shared"]
+
+# A verdict says whether to run a failed job again. A class may also allow just one more try.
+RetryVerdict = Literal["retry", "retry_elsewhere", "stop"]
+RetryDefault = Literal["retry", "retry_elsewhere", "stop", "once"]
 
 # An audience is who is told of a problem. docs/alerts.md says what each gets.
 Audience = Literal["owner", "operators", "triage", "digest"]
@@ -33,6 +39,7 @@ Audience = Literal["owner", "operators", "triage", "digest"]
 SEVERITY_ORDER: dict[str, int] = {"notice": 0, "warning": 1, "error": 2, "fatal": 3}
 FAILING: frozenset[str] = frozenset({"error", "fatal"})
 MESSAGE_LIMIT = 1000
+_CURVE_POINTS = 160
 # The readers, states and rule files of release 0.1.0 have no traits, and rely on these ids instead.
 _IDS_BEFORE_TRAITS: dict[Trait, str] = {
     "peer_timeout": "collective_timeout", "peer_lost": "peer_connection_lost",
@@ -117,6 +124,8 @@ class ClassInfo(Struct, frozen=True, omit_defaults=True):
     advice: Text = ""
     by_rule: bool = False
     traits: Annotated[tuple[str, ...], _limit(64, items=16)] | None = None  # Release 0.1.0 sends None.
+    # Where this is None, `retry_default` follows from the role and the blame.
+    retry: Annotated[RetryDefault, _unknown_as("once")] | None = None
 
     def has(self, trait: Trait) -> bool:
         if self.traits is not None:
@@ -129,6 +138,18 @@ class ClassInfo(Struct, frozen=True, omit_defaults=True):
         if self.blame != "infrastructure" or not self.by_rule or self.has("owner_acts"):
             return None
         return "shared" if self.category in ("storage", "remote") else "node"
+
+    @property
+    def retry_default(self) -> RetryDefault:
+        if self.retry:
+            return self.retry
+        if not self.by_rule or self.role == "wrapper":
+            return "once"
+        if self.role == "ending":
+            return "stop"
+        if self.role == "symptom" or self.blame in ("infrastructure", "scheduler"):
+            return "retry_elsewhere" if self.fault == "node" else "retry"
+        return "once" if self.blame == "unknown" else "stop"
 
 
 class Tally(Struct, omit_defaults=True, gc=False):
@@ -144,6 +165,51 @@ class Tally(Struct, omit_defaults=True, gc=False):
     first_time: Time
     last_time: Time
     device: Device | None = None  # A kernel's events are also tallied by device.
+
+
+class Progress(Struct, omit_defaults=True):
+    """This is how far the training had come at some line. A loss that is not finite is None."""
+
+    time: Time
+    step: Number | None = None
+    total_steps: Number | None = None
+    epoch: Real | None = None
+    loss: Real | None = None
+    steps_per_second: Real | None = None
+    total_epochs: Number | None = None
+    line: Number = 0
+    lines_after: Number = 0  # So many later lines had been read when it was reported.
+    clock: Real | None = None  # This is the date in its line, in whatever zone the log uses.
+    # Earlier releases send none of the rest.
+    number: Number = 0  # The source had had so many lines of progress.
+    is_last: bool = False  # The settings that the trainer printed say that it ends here.
+    stride: Number | None = None  # So many steps lay between its last two reports.
+    longest_pause: Real | None = None  # This is the longest wait between two reports in this reading.
+
+
+class Checkpoint(Struct, omit_defaults=True):
+    """A checkpoint is known by the line that says it was saved."""
+
+    message: Text
+    step: Number | None = None
+
+
+class Condition(Struct, omit_defaults=True):
+    """A condition's time, line and step are those of its first sign."""
+
+    kind: Annotated[ConditionKind, _unknown_as(None)]
+    time: Time
+    line: Number
+    step: Number | None = None
+    epoch: Real | None = None
+    # These two are losses for a spike, and seconds per step for a slowdown.
+    usual: Real | None = None
+    worst: Real | None = None
+    checkpoint: Checkpoint | None = None  # This is the last one before it.
+    rank: Number | None = None  # The log names this rank or node as the slow one.
+    node: Name | None = None
+    has_ended: bool = False
+    ended_step: Number | None = None
 
 
 class Evidence(Struct, tag="evidence", omit_defaults=True, gc=False):
@@ -171,6 +237,7 @@ class Evidence(Struct, tag="evidence", omit_defaults=True, gc=False):
     outcome: Outcome | None = None  # The evidence is this failure itself, and no line of the trainer's.
     explanation: Text = ""  # This says what the shapes in the message show.
     advice: Text = ""  # This fits those shapes, and takes the place of the class's advice.
+    reached: Progress | None = None  # Its source's training had come so far.
 
     @property
     def is_bare_status(self) -> bool:
@@ -207,20 +274,7 @@ class Mark(Struct, tag="mark", omit_defaults=True):
     clock: Real | None = None  # A checkpoint has this, as evidence does.
     detail: Annotated[MarkDetail, _unknown_as("")] = ""
     outcome: Outcome | None = None  # `finished` has this if the process succeeded or was cancelled.
-
-
-class Progress(Struct, omit_defaults=True):
-    """This is the last progress that was read. A loss that is not finite is None."""
-
-    time: Time
-    step: Number | None = None
-    total_steps: Number | None = None
-    epoch: Real | None = None
-    loss: Real | None = None
-    steps_per_second: Real | None = None
-    total_epochs: Number | None = None
-    line: Number = 0
-    lines_after: Number = 0  # So many later lines had been read when it was reported.
+    saved: Checkpoint | None = None
 
 
 class Findings(Struct, omit_defaults=True):
@@ -230,7 +284,11 @@ class Findings(Struct, omit_defaults=True):
     tallies: list[Tally] = []
     timeline: list[Evidence | Mark] = []  # These are in the order of the log.
     progress: Progress | None = None
-    earlier_progress: list[Progress] = []  # A stretch that covers a long time has a few more points.
+    # These are the points of the loss curve, and the first progress after each error or restart.
+    earlier_progress: list[Progress] = []
+    has_other_progress: bool = False  # A bar that is not the training's has moved, as in evaluation.
+    # These are all that hold, and those that have just ended. None says nothing of them.
+    conditions: list[Condition] | None = None
 
 
 class Reading(Struct, omit_defaults=True):
@@ -259,3 +317,8 @@ class Batch(Struct, omit_defaults=True):
     readings: list[Reading] = []
     positions: dict[str, bytes | None] = {}  # The store does not look into these. None removes one.
     counters: dict[str, int] = {}  # These are added to the reader's own health counters.
+
+
+def curve_stride(reports: int) -> int:
+    """Tell which of so many reports make up the loss curve: each one, each second, each fourth and so on."""
+    return 1 << (reports // _CURVE_POINTS).bit_length()

@@ -146,11 +146,16 @@ def test_a_quiet_pod_of_a_job_that_advances_is_no_stall(story):
     story.check()
 
 
-def test_nan_loss_pages_once_for_all_pods_and_not_for_an_old_one(story):
-    for pod in ("pod-0", "pod-1"):
-        story.export("job_nan_loss_timestamp_seconds", 600, 10, instance=pod, **team("gpt"))
-    story.export("job_nan_loss_timestamp_seconds", 600, 60, **team("old"))
-    story.fires("TraintailNanLoss", 10, 24, training_job="gpt")
+@pytest.mark.parametrize(
+    ("condition", "alert"),
+    [("nan_loss", "TraintailNanLoss"), ("loss_spike", "TraintailLossSpike"), ("slow", "TraintailJobSlow")],
+)
+def test_a_condition_pages_once_through_a_restart_and_ends_when_the_job_recovers(story, condition, alert):
+    for pod, since, until in (("pod-0", 10, 20), ("pod-1", 12, 20), ("restarted", 23, 40)):
+        story.export("job_condition", 1, since, until, pod, condition=condition, owner="bo", **team("gpt"))
+        story.export("job_state", 1, since, 20 if until == 20 else None, pod, state="running", **team("gpt"))
+    story.export("job_nan_loss_timestamp_seconds", 600, 10, **team("one-skipped-step"))
+    story.fires(alert, 10, 39, training_job="gpt", owner="bo", audience="owner")
     story.check()
 
 
@@ -189,19 +194,17 @@ def test_two_owners_jobs_of_one_name_each_alert_their_owner(story):
     story.check()
 
 
-def test_a_loop_a_stall_and_a_nan_loss_name_their_owners(story):
+def test_a_loop_and_a_stall_name_their_owners(story):
     for minute in (10, 15, 20):
         fail(story, "loop", minute, SHAPE, info={"owner": "ada"})
     story.fires(FAILED, 11, 35, owner="ada")
     story.fires(LOOP, 20, 69, owner="ada")
     story.export("job_state", 1, state="running", **team("gpt"))
-    for problem in ("stalled", "nan_loss"):
-        story.export(f"job_{problem}_timestamp_seconds", 600, 10, 40, **team("gpt"))
-        story.export("job_problem_info", 1, 10, 40, owner="bo", problem=problem, **team("gpt"))
+    story.export("job_stalled_timestamp_seconds", 600, 10, 40, **team("gpt"))
+    story.export("job_problem_info", 1, 10, 40, owner="bo", problem="stalled", **team("gpt"))
     story.export("job_problem_info", 1, 20, 30, owner="cy", problem="stalled", **team("gpt"))
     story.fires(STALLED, 10, 39, owner="bo")
     story.fires(STALLED, 20, 29, owner="cy")
-    story.fires("TraintailNanLoss", 10, 24, owner="bo")
     story.check()
 
 

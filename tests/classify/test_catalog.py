@@ -42,9 +42,7 @@ def test_every_category_of_failure_has_a_cause():
 
 
 def test_the_catalog_can_be_scanned_in_blocks():
-    assert not any(
-        x.hits_every_line for x in (catalog().block_scanner, *catalog().progress_scanners.values())
-    )
+    assert not any(x.hits_every_line for x in (catalog().block_scanner, catalog().progress_scanner))
 
 
 @pytest.mark.parametrize("kind", ["RuntimeError", "ValueError", "TypeError", "OSError", "AssertionError"])

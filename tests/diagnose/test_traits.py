@@ -8,7 +8,7 @@ from traintail.classify.loading import load_classifier
 from traintail.classify.schema import parse_rule_file
 from traintail.errors import UserError
 from traintail.model import Batch, Origin, Reading
-from traintail.store.conditions import jobs_at_nan
+from traintail.store.conditions import jobs_with_conditions
 from traintail.store.database import Database
 from traintail.store.ledger import Ledger
 
@@ -56,7 +56,7 @@ def test_a_sites_own_words_for_nan_mark_the_job(site):
         NOW,
     )
     with ledger.database.snapshot() as db:
-        assert list(jobs_at_nan(db)) == ["a"]
+        assert len(jobs_with_conditions(db)) == 1
         assert msgspec.json.decode(db.execute("SELECT record FROM jobs").fetchone()[0])["nan_loss_at"] == NOW
 
 

@@ -8,6 +8,7 @@ from msgspec import json, structs
 
 from tests.support.logs import findings, traceback
 from tests.support.readings import NOISE, RESET, SHAPE, reading, tally, unknown_error
+from traintail.hub.merging import merge_readings
 from traintail.hub.outbox import Outbox
 from traintail.hub.wire import BATCH_BYTES
 from traintail.model import Batch, Origin, Progress, Reading
@@ -230,3 +231,13 @@ def test_a_failure_goes_out_ahead_of_another_jobs_flood(database):
     )
     first = [json.decode(text, type=Reading) for text in outbox.seal(3000).readings]
     assert [(each.source, each.time) for each in (first[0], first[-1])] == [("flood", T), ("dead", T)]
+
+
+def test_merged_readings_keep_a_condition_that_has_ended():
+    nans = "".join(f"step {n} loss nan\n" for n in range(1, 9))
+    first = parsed("gpt", nans + "".join(f"step {n} loss 2.0\n" for n in range(9, 13)))
+    merged = merge_readings(first, parsed("gpt", nans))
+    assert [(x.kind, x.has_ended) for x in merged.findings.conditions] == [
+        ("nan_loss", True),
+        ("nan_loss", False),
+    ]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from msgspec import structs
 
 from tests.support.cluster import NOTICES, days_turnover, finished, of_job
-from tests.support.readings import ECC, NOISE, SHAPE, unknown_error
+from tests.support.readings import ECC, NOISE, SHAPE, unknown_error, with_condition
 from traintail.model import ClassInfo, Device
 from traintail.store.fair_shares import family_of
 from traintail.store.limits import DAY
@@ -119,11 +119,12 @@ def test_a_mass_failure_is_summarized_and_hides_neither_its_class_nor_the_next_f
     assert cluster.scrape()["summarized_problems"] == []
 
 
-@pytest.mark.parametrize("problem", ["stalled", "nan_loss", "node_fault", "new_class"])
+@pytest.mark.parametrize("problem", ["stalled", "nan_loss", "slow", "node_fault", "new_class"])
 def test_every_kind_of_alert_is_summarized_past_the_reserve(cluster, problem):
     readings = {
         "stalled": [structs.replace(each, alive=True) for each in array(cluster, 300)],
-        "nan_loss": array(cluster, 300, NAN),
+        "nan_loss": [with_condition(each, "nan_loss") for each in array(cluster, 300, NAN)],
+        "slow": [with_condition(each, "slow") for each in array(cluster, 300)],
         "node_fault": [node_fault(cluster, f"gpu-{n}") for n in range(300)],
         "new_class": [survived(cluster, f"job-{n}", [n]) for n in range(300)],
     }

@@ -3,7 +3,17 @@
 import pytest
 from msgspec import structs
 
-from tests.support.readings import DISK_FULL, ECC, NOISE, QUOTA, RESET, SHAPE, tally, unknown_error
+from tests.support.readings import (
+    DISK_FULL,
+    ECC,
+    NOISE,
+    QUOTA,
+    RESET,
+    SHAPE,
+    tally,
+    unknown_error,
+    with_condition,
+)
 from traintail.model import ClassInfo, Device, Progress
 from traintail.notify import queue
 from traintail.notify.digest import latest_digest_time
@@ -47,7 +57,9 @@ def test_a_message_has_the_answer(cluster):
     text, _, incident_id = second.body.rpartition("/")
     assert text == (
         f"{error}\n\nYour code: train.py:9 in step\n\nWhat to do: Check shapes.\n\n"
-        "Last progress: step 1,200 of 5,000, loss 2.5\nWhere: node gpu-1, vit.log:1\nOwner: ada\n"
+        "Last progress: step 1,200 of 5,000, loss 2.5\n"
+        "Retry: Do not retry. The cause lies in the job's code or settings, so it would fail in the same way again.\n"
+        "Where: node gpu-1, vit.log:1\nOwner: ada\n"
         "Seen before: 1 time on this cluster, most recently 2 h ago\n\nhttps://page.example/incidents"
     )
     with cluster.ledger.database.snapshot() as db:
@@ -154,6 +166,15 @@ def test_a_stall_and_a_nan_loss_reach_the_owner_once(cluster, routes):
         "team/gpt is stalled at step 29 of 1,000",
     ]
     assert told(routes) == {"owner": 2}
+
+
+def test_each_condition_reaches_the_owner_once_with_its_numbers(cluster, routes):
+    for kind in ("loss_spike", "loss_spike", "slow"):
+        cluster.commit(with_condition(cluster.reading("gpt"), kind))
+        cluster.wait(5)
+    spike, slow = (message for _, message in routes["owner"].sent)
+    assert (slow.title, told(routes)) == ("team/gpt has slowed down", {"owner": 2})
+    assert spike.body.startswith("The loss rose from about 1 to 9, from step 7.")
 
 
 def test_a_nodes_fault_and_the_jobs_that_it_kills_are_one_message_to_operators(cluster, routes):

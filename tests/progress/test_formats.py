@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec import structs
 
-from tests.support.logs import catalog
-from tests.support.timeline import START, stamped
+from tests.support.logs import catalog, explained
+from tests.support.timeline import START, Timeline, stamped
 from traintail.classify.loading import load_classifier
 from traintail.classify.schema import progress_patterns
 from traintail.errors import UserError
@@ -60,6 +60,11 @@ FORMATS = {
     "ImageNet script": ("Epoch: [3][ 20/500]\tTime 0.3 (0.4)\tLoss 4.5e+00 (4.7)", 20, 500, 3, None, 4.5, None),
     "tutorial": ("loss: 2.25  [ 6464/60000]", 6464, 60000, None, None, 2.25, None),
     "with an inner bar": ("step 500 loss 0.3 data 3/10 [00:01<00:02]", 500, None, None, None, 0.3, None),
+    "quoted values": ("{'loss': '3', 'grad_norm': '1.5', 'epoch': '0.25'}", None, None, 0.25, None, 3, None),
+    "MMEngine": ("11/14 21:50:33 - mmengine - INFO - Iter(train) [ 80/900]  loss: 4.5", 80, 900, None, None, 4.5, None),
+    "MMEngine's epochs": ("Epoch(train) [14][ 19/150]  lr: 3.1e-04  loss: 0.5", 19, 150, 14, None, 0.5, None),
+    "a counter alone": ("400/20000 train_loss: 3.25 train_time: 8.6m", 400, 20000, None, None, 3.25, None),
+    "in parentheses": ("===> Epoch[50](21/250): Loss: 0.25", 21, 250, 50, None, 0.25, None),
     "JSON": ('{"step": 7, "loss": 0.5}', 7, None, None, None, 0.5, None),
 }  # fmt: skip
 
@@ -88,6 +93,8 @@ def test_a_trainers_line_is_read(name, envelope):
         "Validation DataLoader 0:  50%|██  | 5/10 [00:01<00:01,  5.00it/s]",
         "{'eval_loss': 0.9, 'eval_runtime': 4.0, 'epoch': 1.0}",
         "1/1 [==============================] - 0s 20ms/step",
+        "Epoch(val) [3][ 50/100]  eta: 0:00:09  loss: 0.5",
+        "Epoch 3/9 [Val]:  50%|██  | 5/10 [00:01<00:01,  5.00it/s]",
         "Namespace(epoch=10, lr=0.1, step=5)",
         "  Total optimization steps = 1000",
         "  warmup_steps: 500",
@@ -211,3 +218,59 @@ def test_a_long_evaluation_does_not_hide_the_trainings_bar():
         reader.feed(f" 10%|#  | {step}/50 [00:10<00:20,  1.00it/s]\n".encode(), START)
     progress = reader.take().progress
     assert (progress.step, progress.total_steps) == (300, 1000)
+
+
+def bar(step, total):
+    return f"\r 50%|## | {step}/{total} [00:10<00:10,  1.00it/s]"
+
+
+LOSS = "\n{'loss': 1.5, 'epoch': 0.5}\n"
+SEVERAL_COUNTERS = {
+    "a longer evaluation at the end": (bar(5, 10) + LOSS + bar(10, 10) + "\n" + bar(578, 578), 10),
+    "the same with no loss": (bar(10, 10) + "\n{'train_runtime': 9.5}\n" + bar(578, 578), 10),
+    "a dataset's bar first": (bar(900, 900) + "\n" + bar(5, 10) + LOSS + bar(6, 10), 6),
+    "a second run": (bar(50, 90) + LOSS + bar(90, 90) + "\n" + bar(5, 20) + LOSS + bar(6, 20), 6),
+    "generation between steps": ("step 40 loss 2.0\n" + bar(300, 512), 40),
+    "a bar that goes with the steps": (
+        f"step 1 loss 2.0\n{bar(39, 90)}\nstep 40 loss 2.0\n{bar(44, 90)}",
+        44,
+    ),
+    "a bar one step behind": ("step:435 - loss:0.5\nTraining: 99%|#| 434/435 [09:00<00:01,  1.00it/s]", 435),
+    "a validation at the last step": ("step:28/900 loss:3.0\nstep:29/900 val_loss:3.5", 29),
+    "Keras's evaluate": ("Epoch 3/9\n42/42 - 1s - loss: 0.5\n23/23 - 1s - loss: 0.75", 42),
+    "a logger's line on the bar": (
+        bar(15, 16) + bar(16, 16) + "[INFO|trainer.py:38] 2025-01-25 20:26:20,844 >> hi",
+        16,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", SEVERAL_COUNTERS)
+def test_the_step_is_the_trainings_own(name):
+    log, step = SEVERAL_COUNTERS[name]
+    assert progress_in(log + "\n")[0] == step
+
+
+@pytest.mark.parametrize(
+    ("log", "is_finished"),
+    [
+        ("Namespace(epochs=12)\nEpoch [1][50/1221] loss: 2.0\nEpoch [12][1220/1221] loss: 0.5", True),
+        ("Namespace(epochs=12)\nEpoch [1][50/1221] loss: 2.0\nEpoch [11][1220/1221] loss: 0.5", False),
+        ("Namespace(epochs=12)\nEpoch [0][50/1221] loss: 2.0\nEpoch [11][1220/1221] loss: 0.5", True),
+        ("Namespace(epochs=12)\nEpoch [1][50/1221] loss: 2.0\nEpoch [12][600/1221] loss: 0.5", False),
+        ("Namespace(warmup_epochs=2)\nEpoch 1 loss 2.0\nEpoch 2 loss 1.0", False),
+        ("total number of steps 58\nstep:58 - train/loss:0.5", True),
+        ("total number of steps 58\nstep:30 - train/loss:0.5", False),
+    ],
+)
+def test_a_log_that_ends_where_its_settings_say_has_finished(log, is_finished):
+    assert (explained(log + "\n")["state"] == "finished") == is_finished
+
+
+def test_a_long_evaluation_is_no_stall():
+    run = Timeline()
+    run.train(range(10), total=900, alive=True)
+    for batch in range(1, 30):
+        run.wait(600)
+        run.write(f"Evaluating: 5%|# | {batch}/500 [09:00<59:00, 600.00s/it]", alive=True)
+    assert ("stalled" in run.states_seen, run.job()["progress"]["step"]) == (False, 9)

@@ -119,4 +119,4 @@ def test_a_crash_loop_loses_each_hour_once_and_counts_replaced_pods_once():
     run.train([1], every=5 * MINUTE, source="b", pod="b", gpus=8)
     run.wait(15 * MINUTE)
     run.write(CRASH, "b", pod="b", gpus=8)
-    assert [cost(incident) for incident in run.incidents] == [(3600, 8), (5400, 4)]
+    assert [cost(incident) for incident in run.incidents] == [(3600, 10), (5400, 2)]

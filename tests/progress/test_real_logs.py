@@ -53,7 +53,7 @@ def test_scan_tells_progress_fault_and_cost(tmp_path):
     text = scan(tmp_path, "--node", "gpu-1", "--gpus", "8")
     assert "Reached step 90 of 100, loss 1.5." in text
     assert "\n  Xid 79: GPU has fallen off the bus [hardware: xid_fell_off_bus]" in text
-    assert "60 min since the last checkpoint, 8.0 GPU-hours" in text
+    assert "8.0 GPU-hours: 1 h of unsaved work" in text
     assert "syslog: HARDWARE FAULT" in text
 
 

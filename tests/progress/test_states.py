@@ -1,7 +1,6 @@
 import pytest
 
 from tests.support.timeline import HOUR, MINUTE, START, Timeline, crash, stamped
-from traintail.store.curves import MAX_POINTS
 
 
 @pytest.fixture
@@ -178,7 +177,7 @@ def test_the_rate_is_measured_where_none_is_printed(run):
 
 
 @pytest.mark.parametrize("backlog", [False, True])
-def test_a_nan_loss_is_an_event_that_pages_unless_it_is_old(run, backlog):
+def test_a_nan_loss_is_an_event_whose_time_is_kept_unless_it_is_old(run, backlog):
     run.write("step 1 loss 2.0\nstep 2 loss nan", backlog=backlog)
     job = run.job()
     assert [(each["class"], each["category"]) for each in job["classes"]] == [("nan_loss", "numerics")]
@@ -193,16 +192,3 @@ def test_a_loss_scalers_first_overflows_are_no_numerics_event(run):
     assert [each["category"] for each in run.job()["classes"]] == ["performance"]
     run.write("\n".join(overflow.format(scale, scale // 2) for scale in (64, 32, 16)))
     assert {each["class"]: each["count"] for each in run.job()["classes"]}["loss_scale_collapsing"] == 1
-
-
-def test_the_loss_curve_is_bounded_and_keeps_its_whole_span(run):
-    run.train(range(1200))
-    ((points, first, last),) = run.rows("SELECT count(*), min(step), max(step) FROM progress_points")
-    assert MAX_POINTS / 2 < points <= MAX_POINTS
-    assert (first, last) == (0, pytest.approx(1199, abs=5))
-
-
-def test_an_old_log_with_times_gives_a_curve(run):
-    run.write("\n".join(stamped(START - 5 * (3000 - n), f"step {n} loss 2.{n}") for n in range(3000)))
-    assert run.rows("SELECT count(*) FROM progress_points") == [(32,)]
-    assert run.stored().first_time < START - 4 * HOUR

@@ -12,7 +12,8 @@ import pytest
 
 from tests.support.following import Following
 from tests.support.logs import SHAPE_ERROR, traceback
-from traintail.store.conditions import jobs_at_nan
+from traintail.store.conditions import jobs_with_conditions
+from traintail.store.queries import job_summary
 
 RECORDED = Path(__file__).with_name("states") / "crashes" / "0.1.0.sql.gz"
 STOP = "<the daemon stops here>"
@@ -130,4 +131,5 @@ def test_each_failure_ends_as_it_would_have_without_the_upgrade(upgraded, tmp_pa
 
 def test_a_job_at_nan_is_still_shown(upgraded):
     with upgraded.database.snapshot() as db:
-        assert [row["name"] for row in jobs_at_nan(db).values()] == ["nan"]
+        (job,) = map(job_summary, jobs_with_conditions(db))
+    assert (job["name"], job["conditions"]) == ("nan", ["nan_loss"])

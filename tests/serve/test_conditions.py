@@ -18,13 +18,22 @@ def test_a_loss_at_nan_shows_until_it_recovers(tmp_path):
         def says(path):
             return text_of(running.client.get(path, follow_redirects=True))
 
-        trainer.write("step 2/900 loss nan\n")
-        wait_for(lambda: "1 job at NaN in the last" in says("/"), "the verdict")
-        assert "2 / 900 NaN" in says("/jobs")
-        assert "Its loss is NaN or infinite" in says("/jobs?name=vit")
-        trainer.write("step 3/900 loss 2.4\n")
+        trainer.write("".join(f"step {step}/900 loss nan\n" for step in range(2, 9)))
+        wait_for(lambda: "1 job diverged or slow in the last" in says("/"), "the verdict")
+        assert "8 / 900 NaN" in says("/jobs")
+        assert "The loss or the gradient became NaN or infinite, from step 2." in says("/jobs?name=vit")
+        assert [job["conditions"] for job in running.api("jobs", condition="nan_loss")["jobs"]] == [
+            ["nan_loss"]
+        ]
+        assert running.metric("traintail_job_condition", training_job="vit", condition="nan_loss") == 1
+        trainer.write("".join(f"step {step}/900 loss 2.4\n" for step in range(9, 12)))
         wait_for(lambda: "No job has failed" in says("/"), "a calm verdict")
         assert "NaN" not in says("/jobs")
+        assert running.metric("traintail_job_condition") == 0
+        changes = [
+            each["kind"] for each in running.api("changes")["changes"] if "condition" in each["details"]
+        ]
+        assert changes == ["condition_began", "condition_ended"]
 
 
 def test_a_fault_on_an_idle_node_shows_on_the_page_and_in_the_report_and_is_no_job(tmp_path):

@@ -1,6 +1,6 @@
 """Readings made by hand, for tests of what comes after the reader."""
 
-from traintail.model import ClassInfo, Evidence, Findings, Origin, Reading, Tally
+from traintail.model import ClassInfo, Condition, Evidence, Findings, Origin, Reading, Tally
 
 NOISE = ClassInfo(
     "cpu_feature", "CPU features", "platform", "notice", "environment", "cause", "Ignore.", True
@@ -32,3 +32,8 @@ def reading(job, time, *kinds, attempt=0, node=None, progress=None, backlog=Fals
     findings = Findings(10, [tally(kind, time) for kind in kinds], deadly, progress)
     origin = Origin(f"team/{job}", job, "team", attempt, node=node)
     return Reading(job, f"{job}.log", origin, time, findings, backlog)
+
+
+def with_condition(made, kind):
+    made.findings.conditions = [Condition(kind, made.time, 1, step=7, usual=1.0, worst=9.0)]
+    return made

@@ -70,10 +70,7 @@ class Classifier:
     def __init__(self, rulebook: Rulebook, *, prefilter: bool = True) -> None:
         self.rulebook = rulebook
         self.block_scanner = Scanner(rulebook.block_database if prefilter else None)
-        self.progress_scanners = {
-            counter: Scanner(stored if prefilter else None)
-            for counter, stored in rulebook.progress_databases.items()
-        }
+        self.progress_scanner = Scanner(rulebook.progress_database if prefilter else None)
         self._matcher = Matcher(rulebook, prefilter=prefilter)
         self._muted = {rule.kind.id for rule in rulebook.rules if rule.mute}
         self._by_outcome = {key: rule for rule in rulebook.rules for key in rule.outcomes}

@@ -8,13 +8,12 @@ from traintail.classify.rule import Rule
 from traintail.classify.scanner import compile_needles
 from traintail.parse.formats import TABLES
 from traintail.parse.formats.format import Format
-from traintail.parse.formats.progress import PROGRESS
+from traintail.parse.formats.progress import PLANS, PROGRESS
 from traintail.parse.needles import needles
-from traintail.parse.progress import COUNTERS, users_pattern
+from traintail.parse.progress import COUNTERS
 
 # This is a rule's index, one of its patterns, and whether that pattern is for exceptions only.
 PatternRef = tuple[int, str, bool]
-ANY_COUNTER = "any"
 
 
 class Rulebook(Struct):
@@ -26,7 +25,7 @@ class Rulebook(Struct):
     patterns_without_needle: list[int]
     message_database: bytes  # This tells which patterns may match a message.
     block_database: bytes | None  # This tells which lines may be events or milestones.
-    progress_databases: dict[str, bytes | None]  # These tell which lines may give each counter.
+    progress_database: bytes | None  # This tells which lines may give a step, an epoch or a loss.
     progress_patterns: list[str]  # These are the user's own.
 
 
@@ -46,8 +45,8 @@ def compile_rulebook(rules: list[Rule], progress_patterns: list[str]) -> Ruleboo
     messages = compile_needles(list(by_needle), once=True)
     formats = [each for table in TABLES.values() if table.scanned for each in table.formats]
     blocks = _line_database([pattern for rule in rules for pattern in rule.patterns], formats, any_case=False)
-    progress = {counter: _progress_database({counter}, progress_patterns) for counter in COUNTERS}
-    progress[ANY_COUNTER] = _progress_database(set(COUNTERS), progress_patterns)
+    spellings = [each for each in PROGRESS.formats if not each.regex.groupindex.keys().isdisjoint(COUNTERS)]
+    progress = _line_database(progress_patterns, [*spellings, *PLANS.formats], any_case=True)
     return Rulebook(
         rules,
         patterns,
@@ -57,14 +56,6 @@ def compile_rulebook(rules: list[Rule], progress_patterns: list[str]) -> Ruleboo
         blocks,
         progress,
         progress_patterns,
-    )
-
-
-def _progress_database(counters: set[str], patterns: list[str]) -> bytes | None:
-    return _line_database(
-        [pattern for pattern in patterns if counters & set(users_pattern(pattern).groupindex)],
-        [each for each in PROGRESS.formats if counters & set(each.regex.groupindex)],
-        any_case=True,
     )
 
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from traintail.classify.rule import Comparison, Rule, compiled
 from traintail.config import ONE_OR_A_LIST, suggestion
 from traintail.errors import UserError
-from traintail.model import Blame, Category, ClassInfo, Severity, Trait
+from traintail.model import Blame, Category, ClassInfo, RetryDefault, Severity, Trait
 from traintail.parse.progress import FIELDS, users_pattern
 from traintail.yaml_files import parse_yaml
 
@@ -32,6 +32,7 @@ class RuleSpec(BaseModel):
     blame: Annotated[Blame, _ANY_CASE] = "unknown"
     role: Annotated[Literal["cause", "symptom", "ending", "wrapper"], _ANY_CASE] = "cause"
     traits: Annotated[list[Annotated[Trait, _ANY_CASE]], _AS_LIST] = []
+    retry: Annotated[RetryDefault, _ANY_CASE] | None = None
     priority: int = Field(0, ge=-2, le=2)
     patterns: _Texts = []
     exception_patterns: _Texts = []
@@ -62,7 +63,7 @@ class Entry:
             traits = sorted(set(spec.traits))
         else:
             traits = [trait for trait in get_args(Trait) if kind.has(trait)]
-        kind = structs.replace(kind, traits=tuple(traits))
+        kind = structs.replace(kind, traits=tuple(traits), retry=spec.retry)
         patterns = (spec.patterns, spec.exception_patterns, spec.unless, spec.frames)
         rule = Rule(kind, self.file, self.is_users_own, spec.priority, *patterns, spec.mute, spec.outcomes)
         rule.shapes = spec.shapes

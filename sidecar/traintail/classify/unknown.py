@@ -82,6 +82,8 @@ _BLAME: dict[Category, Blame] = {
     "environment": "environment", "remote": "environment", "storage": "infrastructure",
     "scheduler": "scheduler",
 }  # fmt: skip
+# Python raises these for a mistake in the program, whatever the message says.
+_BUGS = re.compile(r"(?:Key|Type|Attribute|Name|UnboundLocal|Index|Import|NotImplemented|ZeroDivision)Error")
 
 # A KeyError's message is only its key, so each typo is a class of its own and leaves nothing to triage.
 ROUTINE_CLASSES = "keyerror_[0-9a-f]{10}"
@@ -117,4 +119,7 @@ def unknown_class(
     name = re.sub(r"[^a-z0-9]", "", re.split(r"\.|::", type_name)[-1].lower())[:40].lstrip("0123456789")
     class_id = f"{name or severity}_{fingerprint}"
     advice = f"No rule knows this yet; `traintail rules suggest {class_id} [LOG]` drafts one."
-    return ClassInfo(class_id, template, category, severity, _BLAME.get(category, "unknown"), advice=advice)
+    blame, is_a_bug = _BLAME.get(category, "unknown"), category != "remote" and _BUGS.fullmatch(type_name)
+    return ClassInfo(
+        class_id, template, category, severity, blame, advice=advice, retry="stop" if is_a_bug else None
+    )

@@ -28,6 +28,35 @@ class Options(RuleOptions, NotifyOptions):
         title="TIME",
         description="How long the diagnosis may delay the exit line. A message may take as long again.",
     )
+    retries: int = Field(
+        0,
+        ge=0,
+        le=1000,
+        title="N",
+        description="Runs the command again up to N times, where its verdict is `retry`.",
+    )
+    retry_pause: Duration = Field(
+        validate_default=True,
+        default="5s",
+        le=86400,
+        title="TIME",
+        description="The pause before the first retry. It doubles each time, up to 5 minutes.",
+    )
+    exit_on_stop: int | None = Field(
+        None, ge=0, le=255, title="N", description="Exits with N after a failure whose verdict is `stop`."
+    )
+    exit_on_retry: int | None = Field(
+        None,
+        ge=0,
+        le=255,
+        title="N",
+        description="Exits with N after a failure whose verdict is `retry` or `retry_elsewhere`.",
+    )
+    history: str | None = Field(
+        None,
+        title="FILE",
+        description="Keeps the job's failures here, so that a verdict knows them after a scheduler's retry.",
+    )
     job: str | None = Field(
         None, title="NAME", description="The job's name in messages. By default, Slurm's or the command's."
     )
@@ -46,10 +75,14 @@ def main(arguments: list[str], keys_of_all_commands: Callable[[], set[str]]) -> 
     if sys.platform != "linux":
         raise UserError("`exec` needs Linux")
 
-    from traintail.wrapper.attempt import MessageSettings, run_once
+    from traintail.wrapper.attempt import MessageSettings, Settings
+    from traintail.wrapper.retries import RetryPolicy, run_with_retries
 
     messages = MessageSettings(options, options.job, options.owner) if options.notify else None
-    return run_once(command, options.rules, options.diagnosis_timeout, messages)
+    policy = RetryPolicy(
+        options.retries, options.retry_pause, options.exit_on_stop, options.exit_on_retry, options.history
+    )
+    return run_with_retries(Settings(command, options.rules, options.diagnosis_timeout, messages), policy)
 
 
 def _options(flags: list[str], keys_of_all_commands: Callable[[], set[str]]) -> Options:

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from traintail.classify.rule import Rule
 from traintail.cli.options import RuleOptions
+from traintail.model import FAILING
 
 
 class Options(RuleOptions):
@@ -38,7 +39,7 @@ def _json(rules: list[Rule]) -> str:
     listed = [
         msgspec.structs.asdict(rule.kind)
         | {key: getattr(rule, key) for key in keys}
-        | {"file": rule.file or None}
+        | {"file": rule.file or None, "retry": rule.kind.retry_default}
         for rule in rules
     ]
     return json.dumps({"rules": listed}, indent=2)
@@ -56,12 +57,15 @@ def _markdown(rules: list[Rule]) -> str:
             "",
             f"## {category}",
             "",
-            "| Class | Severity | Role | Blame | Meaning |",
-            "|---|---|---|---|---|",
+            "| Class | Severity | Role | Blame | Retry | Meaning |",
+            "|---|---|---|---|---|---|",
         ]
         for kind in (rule.kind for rule in members):
             meaning = f"**{_plain(kind.title)}.** {_plain(kind.advice)}"
-            lines.append(f"| `{kind.id}` | {kind.severity} | {kind.role} | {kind.blame} | {meaning} |")
+            retry = kind.retry_default if kind.severity in FAILING else ""
+            lines.append(
+                f"| `{kind.id}` | {kind.severity} | {kind.role} | {kind.blame} | {retry} | {meaning} |"
+            )
     return "\n".join(lines)
 
 

@@ -22,7 +22,7 @@ def note_on(path: str, origin: Origin, end: ProcessEnd, classifier: Classifier) 
         max(end.time, written_at),
         classifier,
         name=origin.job,
-    )
+    ).job
     has_trained = bool(job["progress"]) and job["progress"]["loss"] is not None
     if not (origin.workload == "job" or (origin.workload == "service" and has_trained)):
         return None

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from traintail.model import Reading
+from traintail.model import Checkpoint, Reading
 
 
 class LogTime(Struct, omit_defaults=True):
@@ -15,6 +15,7 @@ class LogTime(Struct, omit_defaults=True):
     clock: float | None
     source: str
     line: int
+    saved: Checkpoint | None = None  # A checkpoint's line has this.
 
     @classmethod
     def of(cls, time: float, clock: float | None, line: int, reading: Reading, now: float) -> "LogTime":
@@ -33,9 +34,9 @@ def last_before(checkpoints: Iterable[LogTime], failure: LogTime) -> LogTime | N
     return max(earlier, key=lambda each: (each.time, each.clock or 0, each.line), default=None)
 
 
-def seconds_between(checkpoint: LogTime, failure: LogTime) -> float | None:
-    if checkpoint.is_timed and failure.is_timed:
-        return failure.time - checkpoint.time
-    if checkpoint.clock and failure.clock and failure.clock > checkpoint.clock:
-        return failure.clock - checkpoint.clock
+def seconds_between(first: LogTime, second: LogTime) -> float | None:
+    if first.is_timed and second.is_timed:
+        return second.time - first.time
+    if first.clock and second.clock and second.clock > first.clock:
+        return second.clock - first.clock
     return None

@@ -1,5 +1,6 @@
 """This module builds an incident as people and programs see it, in the JSON of `scan` and the API."""
 
+from collections.abc import Callable
 from typing import Literal
 
 from msgspec import Struct, field, structs
@@ -7,11 +8,14 @@ from msgspec import Struct, field, structs
 from traintail.classify.fingerprint import TEMPLATE_CHARS, fingerprint
 from traintail.diagnose.cause import choices_for, is_signal_only
 from traintail.diagnose.checkpoints import seconds_between
+from traintail.diagnose.cost import Cost, cost_of
 from traintail.diagnose.faults import FOLLOW_FROM_A_FAULT, host_of
+from traintail.diagnose.history import Failure
 from traintail.diagnose.job import Job
 from traintail.diagnose.open_incident import Basis, CauseCandidate, Observation, OpenIncident
+from traintail.diagnose.retry import Retry, may_follow_a_node, retry_of
 from traintail.diagnose.suspects import suspects_of
-from traintail.model import Blame, Category, Evidence, Fault, Role
+from traintail.model import Blame, Category, ClassInfo, Evidence, Fault, Role
 from traintail.parse.kernel_lines import device_of
 
 
@@ -62,9 +66,18 @@ class Incident(Struct, kw_only=True):
     variant: str = ""  # This is the fingerprint of the cause's message.
     fault: Fault | None = None
     explanation: str = ""  # This says what the shapes in the message show.
+    # Incidents that an earlier release stored have none of the rest.
+    step: int | None = None  # This is the last step that its attempt logged.
+    retry: Retry | None = None
+    cost: Cost = field(default_factory=Cost)
 
 
-def incident_of(incident: OpenIncident, job: Job) -> Incident:
+# This counts the other jobs that the incident's class has lately failed, if all were on its node.
+JobsOnNode = Callable[[Incident], int]
+
+
+def incident_of(incident: OpenIncident, job: Job, jobs_on_node: JobsOnNode) -> Incident:
+    """Describe an incident, and enter it in the job's history."""
     choices = choices_for(incident)
     cause = logged_cause = choices[-1].cause
     # A native line has no rank and no frames, but the exception that it explains has.
@@ -82,8 +95,9 @@ def incident_of(incident: OpenIncident, job: Job) -> Incident:
     only_symptoms = evidence.role in ("symptom", "wrapper", "bystander") and evidence.outcome is None
     _, first_file, first_line = cause.first
     others = sorted((x for x in incident.candidates.values() if x is not cause), key=lambda x: x.first)
-    unsaved, lost = _cost(incident, job)
-    return Incident(
+    saved, began = incident.checkpoint, incident.began
+    since_saved = seconds_between(saved, began) if saved and began else None
+    described = Incident(
         id=incident.id,
         job_id=job.id,
         job=job.name,
@@ -113,8 +127,7 @@ def incident_of(incident: OpenIncident, job: Job) -> Incident:
         reported_at=incident.reported_at,
         gpu=device_of(evidence.message, None).gpu,
         suspects=_suspects(incident, job) if only_symptoms and incident.with_trait("peer_timeout") else [],
-        seconds_since_checkpoint=unsaved,
-        gpu_hours_lost=lost,
+        seconds_since_checkpoint=None if since_saved is None else round(since_saved, 1),
         owner=job.owner,
         basis=incident.basis,
         state_reason=incident.reason,
@@ -122,6 +135,49 @@ def incident_of(incident: OpenIncident, job: Job) -> Incident:
         fault=None if only_symptoms else evidence.kind.fault,
         explanation=evidence.explanation,
     )
+    _add_consequences(described, incident, job, evidence.kind, jobs_on_node)
+    return described
+
+
+def _add_consequences(
+    described: Incident, incident: OpenIncident, job: Job, kind: ClassInfo, jobs_on_node: JobsOnNode
+) -> None:
+    """Add the step, the cost and the retry verdict, all of which depend on the job's earlier failures."""
+    earlier, reached, resumed = (
+        job.history.before(incident.id),
+        incident.setback.reached,
+        incident.setback.resumed,
+    )
+    previous = earlier[-1] if earlier else None
+    key = f"{reached.at.source}:{reached.at.line}:{reached.at.time}" if reached else ""
+    if previous and key in ("", previous.progress_key):
+        key, reached = previous.progress_key, None  # This attempt did not get to a step.
+    cost, waited = cost_of(incident, reached, previous, sum(job.gpus.values()))
+    failure = Failure(
+        incident.id,
+        described.class_id,
+        described.variant,
+        step=reached.progress.step if reached else None,
+        epoch=reached.progress.epoch if reached else None,
+        node=None if described.only_symptoms else described.node,
+        was_doubtful=kind.retry_default == "once",
+        progress_key=key,
+        resumed=resumed.at if resumed else None,
+        lost_seconds=None if cost.unsaved_seconds is None else cost.seconds,
+        waited_seconds=waited,
+    )
+    others = jobs_on_node(described) if failure.node and may_follow_a_node(kind) else 0
+    described.retry = retry_of(kind, failure, earlier, job_nodes=len(job.nodes), jobs_on_node=others)
+    described.step, described.cost, described.gpu_hours_lost = failure.step, cost, cost.gpu_hours
+    if incident.is_certain or incident.restarted_at is not None:
+        job.history.add(failure)
+
+
+def retry_without_history(incident: Incident) -> Retry:
+    """Give a verdict for an incident that an earlier release stored, by the blame that it has."""
+    role: Role = "symptom" if incident.only_symptoms else "cause"
+    kind = ClassInfo(incident.class_id, "", incident.category, "error", incident.blame, role, by_rule=True)
+    return retry_of(kind, Failure(incident.id, kind.id, "", node=incident.node), [])
 
 
 def node_fault(incident: OpenIncident, chosen: CauseCandidate) -> Observation | None:
@@ -188,18 +244,6 @@ def _suspects(incident: OpenIncident, job: Job) -> list[int]:
     }
     named = {rank for each in incident.candidates.values() for rank in each.ranks} | set(incident.bystanders)
     return suspects_of(incident.work, victims, named, sum(job.gpus.values()))
-
-
-def _cost(incident: OpenIncident, job: Job) -> tuple[float | None, float | None]:
-    """Return the seconds since the last checkpoint, and the GPU-hours lost."""
-    began = incident.began
-    seconds = seconds_between(incident.checkpoint, began) if began and incident.checkpoint else None
-    if began is None or seconds is None:
-        return None, None
-    lost = seconds
-    if incident.previous_failure is not None and began.is_timed:
-        lost = min(lost, max(began.time - incident.previous_failure, 0))
-    return round(seconds, 1), round(lost * sum(job.gpus.values()) / 3600, 4) if job.gpus else None
 
 
 def _is_a_symptom(candidate: CauseCandidate) -> bool:

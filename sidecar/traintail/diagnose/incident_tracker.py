@@ -7,6 +7,7 @@ from msgspec import structs
 
 from traintail.diagnose.checkpoints import LogTime, last_before
 from traintail.diagnose.endings import Ending
+from traintail.diagnose.following import follow_progress, note_evidence
 from traintail.diagnose.grouping import belongs, is_from_later_run
 from traintail.diagnose.job import FLUSH_SECONDS, Job
 from traintail.diagnose.lifecycle import LATE_EVIDENCE_SECONDS, Moment, Timeouts, judge, state_of
@@ -50,6 +51,8 @@ class IncidentTracker:
             self._note_writer(incident, reading, now)
             if incident.recovered_at is None and (sign := sign_in_job(incident, job)):
                 self._apply(sign, incident)
+        if self.incidents or self.to_count:
+            self.changed |= {x.id: x for x in follow_progress(self._all(), job, reading, now)}
 
     def due(self) -> float | None:
         """Return when `advance` next has something to do, or None if it has nothing."""
@@ -71,12 +74,15 @@ class IncidentTracker:
         """Update the job's state, after `read` and `advance`. No stall begins before `stalls_from`."""
         job, moment = self.job, Moment(now, self.timeouts, is_over)
         self._judge(self.incidents, moment)
-        ended = [incident for incident in self.retired if incident.id not in self.survived]
-        state = state_of(job, ended + self.incidents, moment)
+        state = state_of(job, self._all(), moment)
         if state.pages and job.state in ("starting", "running") and now < stalls_from:
             state = State(job.state, job.state_reason, stalls_from)
         job.state, job.state_reason, self._check_again_at = state.state, state.reason, state.until
         job.stalled_at = (job.stalled_at or now) if state.pages else None
+
+    def _all(self) -> list[OpenIncident]:
+        """Return the open incidents, after those that have been retired and were no mere errors."""
+        return [each for each in self.retired if each.id not in self.survived] + self.incidents
 
     def _judge(self, incidents: list[OpenIncident], moment: Moment) -> None:
         for incident in [each for each in incidents if each.is_reportable]:
@@ -134,6 +140,8 @@ class IncidentTracker:
             is_comparable = job.progress and (job.progress.epoch is not None or not job.timing.counts_anew)
             incident.position = job.progress if is_comparable else None
             self._note_checkpoint(incident)
+        if evidence.strength != "hint":
+            note_evidence(incident, evidence, job, reading, now)
         self.changed[incident.id] = incident
 
     def _open(self, time: float, now: float) -> OpenIncident:
@@ -193,7 +201,8 @@ class IncidentTracker:
 
     def _mark(self, mark: Mark, reading: Reading, now: float) -> None:
         if mark.kind == "checkpoint":
-            self._add_checkpoint(LogTime.of(mark.time, mark.clock, mark.line, reading, now))
+            saved = LogTime.of(mark.time, mark.clock, mark.line, reading, now)
+            self._add_checkpoint(structs.replace(saved, saved=mark.saved))
             return
         source = reading.source
         own = [each for each in self.incidents if each.sources.get(source, "moved_on") != "moved_on"]
@@ -259,6 +268,7 @@ class IncidentTracker:
             suspects = [key for key, each in incident.candidates.items() if each.evidence.strength != "hint"]
             self.job.note_survival(suspects, looked_deadly=incident.looks_deadly)
         self.survived[incident.id] = reason
+        self.job.history.remove(incident.id)
         self.incidents.remove(incident)
         self.changed.pop(incident.id, None)
         self.retired.append(incident)

@@ -5,17 +5,30 @@ from typing import Literal
 from msgspec import Struct, field
 
 from traintail.diagnose.checkpoints import LogTime
+from traintail.diagnose.conditions import Conditions
 from traintail.diagnose.endings import Ending, overall, replaces
 from traintail.diagnose.faults import KernelEvents, add_kernel_events
+from traintail.diagnose.history import History
 from traintail.diagnose.step_timing import StepTiming
 from traintail.model import Findings, Mark, Origin, Outcome, Progress, Reading
 
 JobState = Literal["starting", "running", "stalled", "failed", "finished", "unknown"]
 # Standard output is flushed at exit, so progress this soon after an error or an end may be older than it.
 FLUSH_SECONDS = 30.0
+_CLOSING_LINES = 3  # A trainer may print its last counters so many lines after it says that it has finished.
 _MAX_MEMBERS = 4096
 _CHECKPOINTS_KEPT = 4
 _SURVIVED_CLASSES_KEPT = 32
+
+
+class Curve(Struct, omit_defaults=True):
+    """The loss curve follows one source at a time, since ranks repeat each other."""
+
+    source: str = ""
+    first_source: str = ""
+    last_time: float = 0.0
+    stride: int = 1  # It has its first point, and those whose numbers are multiples of this.
+    readings: int = 0  # The readers of earlier releases do not number their points, so the ledger does.
 
 
 class Job(Struct, omit_defaults=True):
@@ -63,6 +76,9 @@ class Job(Struct, omit_defaults=True):
     is_sweep: bool = False  # It runs many trials, and expects some of them to diverge.
     survived_classes: list[str] = []
     survived_crashes: int = 0  # It went on after so many errors that looked deadly.
+    conditions: Conditions = field(default_factory=Conditions)
+    history: History = field(default_factory=History)
+    curve: Curve = field(default_factory=Curve)
 
     @property
     def outcome(self) -> Outcome | None:
@@ -75,6 +91,15 @@ class Job(Struct, omit_defaults=True):
     @property
     def is_short_of_end(self) -> bool:
         return self.progress is not None and self.timing.is_short_of_end(self.progress)
+
+    @property
+    def goodput(self) -> float | None:
+        """Return None too if it failed under a release that kept no history."""
+        return None if self.failed_at is not None and not self.history.failures else self.history.goodput
+
+    @property
+    def can_have_conditions(self) -> bool:
+        return not self.is_sweep and self.workload != "notebook"
 
     @classmethod
     def first_seen_in(cls, reading: Reading) -> "Job":
@@ -112,7 +137,7 @@ class Job(Struct, omit_defaults=True):
                 add_kernel_events(self.kernel_events, tally, tally.device, reading.origin.node)
         self.is_sweep |= any(isinstance(x, Mark) and x.detail == "trial" for x in findings.timeline)
         has_nan = any(tally.kind.has("non_finite_loss") for tally in findings.tallies)
-        if has_nan and not reading.backlog and not self.is_sweep and self.workload != "notebook":
+        if has_nan and not reading.backlog and self.can_have_conditions:
             self.nan_loss_at = now
 
     def mark(self, mark: Mark, reading: Reading) -> None:
@@ -151,6 +176,10 @@ class Job(Struct, omit_defaults=True):
 
     def take_progress(self, reading: Reading, now: float) -> None:
         progress, earlier = reading.findings.progress, self.progress
+        self._take_conditions(reading, now)
+        self._note_times(reading, now)
+        if reading.findings.has_other_progress and not reading.backlog and self.timing.moved_at is not None:
+            self.timing.moved_at, self.timing.old_read_at = now, None  # An evaluation is no stall.
         if progress and (earlier is None or progress.time >= earlier.time - FLUSH_SECONDS):
             self.progress = self.timing.take(earlier, progress, reading, now)
             self.progress_source, self.has_ended = reading.source, False
@@ -173,7 +202,7 @@ class Job(Struct, omit_defaults=True):
             return False
         return progress.time > self.finished_at + FLUSH_SECONDS or (
             source == self.finished_source
-            and progress.line > self.finished_line
+            and progress.line > self.finished_line + (_CLOSING_LINES if progress.loss is None else 0)
             and not self.timing.is_at_total(progress)
         )
 
@@ -181,6 +210,21 @@ class Job(Struct, omit_defaults=True):
         self.finished_at, self.was_alive, self.has_ended = None, False, False
         self.endings = {}
         self.timing.begin_again()
+        self.conditions.begin_again()
+
+    def _take_conditions(self, reading: Reading, now: float) -> None:
+        if not self.can_have_conditions:
+            self.conditions = Conditions()
+            return
+        another_has_ended = self.has_ended and self.progress_source not in ("", reading.source)
+        self.conditions.update_from(reading, now, self.checkpoints, another_has_ended=another_has_ended)
+
+    def _note_times(self, reading: Reading, now: float) -> None:
+        findings = reading.findings
+        if findings.lines and reading.is_timed(reading.time, now):
+            self.history.note_time(reading.time)
+        for each in (*findings.earlier_progress[:1], *findings.timeline, *filter(None, [findings.progress])):
+            self.history.note_time(each.time if reading.is_timed(each.time, now) else None, each.clock)
 
     def _note_member(self, origin: Origin) -> None:
         if origin.node and len(self.nodes) < _MAX_MEMBERS:

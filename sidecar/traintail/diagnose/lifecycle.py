@@ -238,5 +238,4 @@ def _has_outlived(incident: OpenIncident, job: Job) -> bool:
 
 
 def _has_ended_the_job(incident: OpenIncident) -> bool:
-    has_gone_on = incident.recovered_at is not None or incident.restarted_at is not None
-    return incident.confirmed_at is not None and incident.is_reportable and not has_gone_on
+    return incident.confirmed_at is not None and incident.is_reportable and not incident.is_over

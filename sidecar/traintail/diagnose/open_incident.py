@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct, field, structs
 
 from traintail.diagnose.checkpoints import LogTime
+from traintail.diagnose.setback import Setback
 from traintail.diagnose.suspects import WorkCounts
 from traintail.model import Evidence, Outcome, Progress, Reading, Trait
 
@@ -119,6 +120,7 @@ class OpenIncident(Struct, omit_defaults=True):
     previous_failure: float | None = None  # Work lost before this time belongs to the previous incident.
     fault: Observation | None = None  # The kernel of one of the job's nodes logged this just before.
     bystanders: set[int] = set()  # A launcher listed these ranks among the other failures.
+    setback: Setback = field(default_factory=Setback)
     work: WorkCounts = field(default_factory=WorkCounts)
     # The rest is what diagnose/lifecycle.py weighs, and what it concluded.
     outcome: Outcome | None = None  # This is always a failure.
@@ -140,6 +142,10 @@ class OpenIncident(Struct, omit_defaults=True):
     def is_certain(self) -> bool:
         """Tell whether a process is known to have died, so that going on cannot mean having survived."""
         return self.has_verdict or self.confirmed_at is not None
+
+    @property
+    def is_over(self) -> bool:
+        return self.restarted_at is not None or self.recovered_at is not None
 
     @property
     def looks_deadly(self) -> bool:

@@ -1,5 +1,7 @@
 """This module tracks a job's step rate and pauses, and how near the job is to its planned end."""
 
+import math
+
 from msgspec import Struct, structs
 
 from traintail.model import Progress, Reading
@@ -36,13 +38,15 @@ class StepTiming(Struct, omit_defaults=True):
         last = earlier if self.moved_at is not None else None
         for point in (*reading.findings.earlier_progress, progress):
             if last and point.time > last.time:
-                self._note_pause(point.time - last.time, point.time)
-            if last and last.step is not None and point.step is not None:
-                self.counts_anew |= point.step < last.step - self.stride
-                self.stride = point.step - last.step if point.step > last.step else self.stride
+                # Reports may lie between two points, so the reader tells how long a pause really was.
+                self._note_pause(min(point.time - last.time, progress.longest_pause or math.inf), point.time)
             if reading.is_timed(point.time, now):
                 self._measure_rate(point)
             last = point
+        if earlier and self.moved_at is not None and earlier.step is not None and progress.step is not None:
+            self.counts_anew |= progress.step < earlier.step - self.stride
+            self.stride = progress.step - earlier.step if progress.step > earlier.step else self.stride
+        self.stride = progress.stride or self.stride
         self.moved_at, self.old_read_at = (progress.time, now) if reading.backlog else (now, None)
         return structs.replace(progress, steps_per_second=progress.steps_per_second or self.rate)
 
@@ -54,6 +58,8 @@ class StepTiming(Struct, omit_defaults=True):
         return total - step <= max(1, min(self.stride, total // 10))
 
     def is_at_end(self, progress: Progress) -> bool:
+        if progress.is_last:
+            return True
         if progress.total_epochs and progress.epoch is not None:
             is_in_last = progress.epoch >= progress.total_epochs
             return is_in_last and (not progress.total_steps or self.is_at_total(progress))

@@ -6,12 +6,13 @@ from enum import IntEnum
 from msgspec import json, structs
 
 from traintail.diagnose.faults import is_fault
-from traintail.model import SEVERITY_ORDER, Evidence, Findings, Mark, Reading, Tally
+from traintail.model import SEVERITY_ORDER, Condition, Evidence, Findings, Mark, Reading, Tally
 from traintail.store.tallies import add_tally
 
 _MAX_PART_BYTES = 128 << 10
 _MAX_MERGED_TALLIES = 100
-_MAX_POINTS = 200
+_MAX_POINTS = 400
+_MAX_CONDITIONS = 16
 
 
 class Priority(IntEnum):
@@ -30,9 +31,9 @@ class Priority(IntEnum):
 
 def priority_of(reading: Reading) -> Priority:
     findings = reading.findings
+    least = Priority.DEATHS if findings.conditions else Priority.NOTICES
     return max(
-        [*map(_priority_of_entry, findings.timeline), *map(_priority_of_tally, findings.tallies)],
-        default=Priority.NOTICES,
+        [least, *map(_priority_of_entry, findings.timeline), *map(_priority_of_tally, findings.tallies)]
     )
 
 
@@ -65,7 +66,9 @@ def split_reading(reading: Reading) -> Iterator[tuple[Reading, bytes]]:
         return
     tallies = min(entries // 2, len(findings.tallies))
     timeline = entries // 2 - tallies
-    first = Findings(0, findings.tallies[:tallies], findings.timeline[:timeline])
+    first = Findings(
+        0, findings.tallies[:tallies], findings.timeline[:timeline], conditions=findings.conditions
+    )
     rest = structs.replace(
         findings, tallies=findings.tallies[tallies:], timeline=findings.timeline[timeline:]
     )
@@ -88,20 +91,36 @@ def merge_readings(earlier: Reading, later: Reading, *, coarse: bool = False) ->
         return None
     if progress := earlier.findings.progress:
         progress = structs.replace(progress, lines_after=progress.lines_after + later.findings.lines)
+    if (latest := later.findings.progress) and progress and latest.longest_pause is not None:
+        progress = structs.replace(
+            latest, longest_pause=max(latest.longest_pause, progress.longest_pause or 0)
+        )
+    elif latest:
+        progress = latest
     findings = structs.replace(
         later.findings,
         lines=earlier.findings.lines + later.findings.lines,
         tallies=list(tallies.values()),
-        progress=later.findings.progress or progress,
+        progress=progress,
         earlier_progress=[*earlier.findings.earlier_progress, *later.findings.earlier_progress][
             -_MAX_POINTS:
         ],
+        has_other_progress=earlier.findings.has_other_progress or later.findings.has_other_progress,
+        conditions=_merged_conditions(earlier.findings.conditions, later.findings.conditions),
     )
     # A reading with no text, as when a file is removed, says nothing of when the job last wrote.
     has_text = later.findings.lines or later.findings.progress
     time = later.time if has_text else earlier.time
     alive = earlier.alive if later.alive is None else later.alive
     return structs.replace(later, findings=findings, time=time, alive=alive)
+
+
+def _merged_conditions(
+    earlier: list[Condition] | None, later: list[Condition] | None
+) -> list[Condition] | None:
+    if earlier is None or later is None:
+        return earlier if later is None else later
+    return [*(each for each in earlier if each.has_ended), *later][-_MAX_CONDITIONS:]
 
 
 def _identity(reading: Reading) -> Hashable:

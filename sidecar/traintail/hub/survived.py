@@ -30,6 +30,8 @@ def remove_survived_errors(readings: list[Reading]) -> int:
     identities = set(map(id, removed))
     for reading in readings:
         reading.findings.timeline = [x for x in reading.findings.timeline if id(x) not in identities]
+        if removed:  # The first progress after each error is among these points, and is of no use now.
+            reading.findings.earlier_progress = []
     return sum(isinstance(entry, Evidence) for entry in removed)
 
 

@@ -12,7 +12,8 @@ class _NoStandInError(Exception):
 
 def replace_unknown(value: Any, kind: inspect.Type, notes: list[str], name: str = "") -> Any:
     """Return decoded JSON with the stand-ins that model.py declares, and describe each use in `notes`."""
-    if isinstance(kind, inspect.Metadata):
+    kinds = getattr(kind, "types", [kind])
+    if isinstance(kind := kinds[0], inspect.Metadata):
         if (
             not (isinstance(kind.type, inspect.LiteralType) and type(value) is str)
             or value in kind.type.values
@@ -31,7 +32,7 @@ def replace_unknown(value: Any, kind: inspect.Type, notes: list[str], name: str 
             with contextlib.suppress(_NoStandInError):
                 kept.append(replace_unknown(entry, kind.item_type, notes, name))
         return kept
-    options = [each for each in getattr(kind, "types", [kind]) if isinstance(each, inspect.StructType)]
+    options = [each for each in kinds if isinstance(each, inspect.StructType)]
     if not options or type(value) is not dict:
         return value
     for struct in options:

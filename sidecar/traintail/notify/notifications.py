@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import quote, urlencode
 
@@ -39,20 +39,26 @@ class Notifications:
             return
         elif kind in ("incident_confirmed", "incident_revised"):
             yield from self._failure(change, details, row)
-        elif kind == "nan_loss_logged" and not self._is_dying_of_nan(change):
-            yield self._of_live_job(change, row, wording.nan_loss)
+        elif kind == "condition_began":
+            yield from self._condition(change, details["condition"], row)
         elif details.get("to") == "stalled" and row["stalled_at"]:  # A stall in an old log has no time.
-            yield self._of_live_job(change, row, wording.stall)
+            job = job_summary(row["record"])
+            yield self._of_live_job(change, row, kind, wording.stall(job, self._link("jobs", job["id"])))
+
+    def _condition(self, change: sqlite3.Row, kind: str, row: sqlite3.Row) -> Iterator[Notification]:
+        job = job_summary(row["record"])
+        for details in job["condition_details"]:
+            if details["holds"] and details["condition"] == kind and not self._is_dying_of_nan(change):
+                message = wording.condition(job, details, self._link("jobs", job["id"]))
+                yield self._of_live_job(change, row, kind, message)
 
     def _of_live_job(
-        self, change: sqlite3.Row, row: sqlite3.Row, word: Callable[[Json, str], Message]
+        self, change: sqlite3.Row, row: sqlite3.Row, kind: str, message: Message
     ) -> Notification:
-        job = job_summary(row["record"])
-        grouping = Grouping((change["kind"], row["namespace"], row["family"]), wording.job_name(job))
-        message = word(job, self._link("jobs", job["id"]))
+        grouping = Grouping((kind, row["namespace"], row["family"]), wording.job_name(dict(row)))
         jobs = self._link("jobs", namespace=row["namespace"], owner=row["owner"])
         return Notification(
-            "owner", grouping, message, jobs, str(change["id"]), row["namespace"], job["owner"]
+            "owner", grouping, message, jobs, str(change["id"]), row["namespace"], row["owner"] or None
         )
 
     def _is_dying_of_nan(self, change: sqlite3.Row) -> bool:

@@ -3,9 +3,15 @@
 import re
 
 from traintail.notify.message import Message, clipped, compose, fields
+from traintail.report import formats
 from traintail.report.formats import cost, named_ranks, reached, users_line
 from traintail.store.queries import Json
 
+_CONDITIONS = {
+    "nan_loss": "logged a NaN or infinite loss",
+    "loss_spike": "has a loss far above its recent level",
+    "slow": "has slowed down",
+}
 _MESSAGE_LINES, _MESSAGE_CHARACTERS = 4, 600
 _SHORT_MESSAGE = 80  # A longer line that is no exception tends to begin with a header.
 _LAST_LINES, _LINE_CHARACTERS = 4, 200
@@ -56,7 +62,8 @@ def failure(
     lines = incident["message"].split("\n")[:_MESSAGE_LINES]
     facts = fields(
         ("Last progress", reached(job["progress"] or {})),
-        ("Lost", cost(incident["seconds_since_checkpoint"], incident["gpu_hours_lost"])),
+        ("Retry", formats.retry(incident)),
+        ("Lost", cost(incident)),
         ("Where", _place(incident)),
         ("Silent before the timeout", named_ranks(None, incident["suspects"])),
         ("Owner", job["owner"]),
@@ -84,13 +91,16 @@ def stall(job: Json, link: str) -> Message:
     )
 
 
-def nan_loss(job: Json, link: str) -> Message:
+def condition(job: Json, details: Json, link: str) -> Message:
+    kind = details["condition"]
+    facts = fields(
+        ("Last checkpoint", "" if kind == "slow" else formats.checkpoint_before(details)),
+        ("Last progress", reached(job["progress"] or {})),
+        ("Owner", job["owner"]),
+    )
+    advice = fields(("What to do", formats.CONDITION_ADVICE[kind]))
     return compose(
-        f"{job_name(job)} logged a NaN or infinite loss",
-        "What to do: The job may run on and learn nothing. If the loss has not recovered, stop it, and "
-        "resume from an earlier checkpoint with a lower learning rate or gradient clipping.",
-        fields(("Last progress", reached(job["progress"] or {})), ("Owner", job["owner"])),
-        link=link,
+        f"{job_name(job)} {_CONDITIONS[kind]}", formats.condition(details), advice, facts, link=link
     )
 
 

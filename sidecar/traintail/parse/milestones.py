@@ -19,6 +19,7 @@ _ALL = Table(*[each for table in TABLES.values() for each in table.formats], sca
 _KINDS = [kind for kind, table in TABLES.items() for _ in table.formats]
 _NEGATED = re.compile(r"(?i)\b(?:not|failed|error|skip\w*|will|when|once|until|if)\b|^\++ |print\(")
 _OF_A_PART = re.compile(r"(?i)\w*[ :]+(?:for |of |on )?(?:epoch|step|round|batch|fold)\b")
+_CHECKPOINT_STEP = re.compile(r"(?i)(?:checkpoint-|step[-_ =:]{0,3}|iter(?:ation)?[-_ =:]{1,12})(\d{1,12})\b")
 
 
 def milestone_of(message: str) -> Milestone | None:
@@ -35,3 +36,12 @@ def milestone_of(message: str) -> Milestone | None:
     if kind == "finished" and _OF_A_PART.match(message, end) and "stopping" not in message[start:end]:
         return None
     return kind
+
+
+def checkpoint_of(line: str) -> tuple[str, int | None]:
+    """Return the message of a line that reports a checkpoint, and the step that it names, if any."""
+    match = formats.CHECKPOINT.any.search(line)
+    # The line may be glued to a progress bar, and have a logger's header.
+    message = line[match.start() :] if match else line
+    step = _CHECKPOINT_STEP.search(message)
+    return message.strip(), int(step[1]) if step else None

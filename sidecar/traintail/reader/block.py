@@ -44,5 +44,8 @@ class Block:
         return _last_lines(self._context + self.flat[:position], most)
 
 
+NO_BLOCK = Block(b"", 0.0, 0, None, b"")
+
+
 def _last_lines(text: bytes, most: int) -> bytes:
     return text if len(text) <= most else text[-most:].partition(b"\n")[2]

@@ -3,41 +3,44 @@
 from collections import Counter
 
 from traintail.classify.classifier import Classification, Classifier
+from traintail.classify.redact import presentable
 from traintail.logging_setup import PREFIX
-from traintail.model import Mark, Outcome
+from traintail.model import Checkpoint, Mark, Outcome, Progress
 from traintail.outcome_text import described
 from traintail.parse.assembler import Assembler
 from traintail.parse.clocks import last_clock
 from traintail.parse.formats.wrapper import WRAPPER_LINES
 from traintail.parse.limits import MAX_LINE_BYTES, clip_line
 from traintail.parse.lines import Line, lines_of
-from traintail.parse.milestones import Milestone, milestone_of
+from traintail.parse.milestones import Milestone, checkpoint_of, milestone_of
 from traintail.parse.prefixes import strip_prefixes, time_of
 from traintail.parse.record import ChainedException, Record, record_of
-from traintail.reader.block import Block
+from traintail.reader.block import NO_BLOCK, Block
 from traintail.reader.collector import Collector
+from traintail.reader.conditions import bears_on_conditions
 from traintail.reader.cursor import Cursor
 from traintail.reader.last_lines import complaint_before, last_lines
 from traintail.reader.line_cache import CachedLine, LineCache, cache_for
 from traintail.reader.opening import opening_of
 from traintail.reader.outcomes import outcome_of_line
-from traintail.reader.recovery import ProgressBefore, RecoveryDetector
+from traintail.reader.progress_tracker import ProgressTracker
+from traintail.reader.recovery import RecoveryDetector
 from traintail.reader.state import BlockState
 
-_NO_BLOCK = Block(b"", 0.0, 0, None, b"")
+_CHECKPOINT_BYTES = 2000
 
 
 class BlockReader:
     def __init__(
-        self, classifier: Classifier, state: BlockState, counters: Counter[str], before: ProgressBefore
+        self, classifier: Classifier, state: BlockState, counters: Counter[str], progress: ProgressTracker
     ) -> None:
-        self.progress_before = before
+        self._progress = progress
         self.classifier, self.state, self._counters = classifier, state, counters
         self.assembler = Assembler(state.assembler, counters)
         self.collector = Collector(state.collector)
-        self._enter(_NO_BLOCK, [])
+        self._enter(NO_BLOCK, [])
 
-    def read(self, text: bytes, at: float) -> Block:
+    def read(self, text: bytes, at: float) -> None:
         state = self.state
         block = Block(text, at, state.lines, state.line_start, state.context)
         if state.recovery.opening is None:
@@ -45,11 +48,11 @@ class BlockReader:
         self._enter(block, self.classifier.block_scanner.line_ends(block.flat))
         self._read_segments()
         self._detect_recovery_until(len(text))
+        self._progress.read_until(len(text))
         state.lines = self._cursor.number_at(len(text)) - 1
         state.line_start = None if text[-1] == 10 else block.line_start(len(text))
         state.context = block.before(len(text))
-        self._enter(_NO_BLOCK, [])  # An idle reader must not keep its last block in memory.
-        return block
+        self._enter(NO_BLOCK, [])  # An idle reader must not keep its last block in memory.
 
     def skip_to(self, lines: int) -> None:
         """Move past a block on which `read` has failed, and which ends after so many lines."""
@@ -57,7 +60,7 @@ class BlockReader:
         self.assembler.records.clear()
         self.state.lines = lines
         self.state.line_start = None
-        self._enter(_NO_BLOCK, [])
+        self._enter(NO_BLOCK, [])
 
     def collect(self) -> None:
         """Classify the records that are complete."""
@@ -82,7 +85,7 @@ class BlockReader:
             ]
         record = Record([link], time)
         record.kind, record.before = "exception", before
-        self.collector.add_failure(record, classification, outcome)
+        self.collector.add_failure(record, classification, outcome, self._reached)
         self._recovery.begin(self._cursor.end + 1, number)
         self._recovery.note_death(is_native=True)
 
@@ -95,8 +98,9 @@ class BlockReader:
 
     def _enter(self, block: Block, hits: list[int]) -> None:
         self._block, self._cursor = block, Cursor(block, hits)
+        self._progress.enter(block, self.classifier)
         self._recovery = RecoveryDetector(
-            self.state.recovery, self.classifier, block, self._cursor, self.progress_before
+            self.state.recovery, self.classifier, block, self._cursor, self._progress
         )
 
     def _add(self, record: Record, classification: Classification) -> None:
@@ -113,8 +117,11 @@ class BlockReader:
         if self.collector.is_first_report(classification):
             before = self._before() if record.before is None else record.before
             if complaint := complaint_before(record, before, self.classifier):
-                self.collector.add(*complaint, str)
-        self.collector.add(record, classification, self._before)
+                self.collector.add(*complaint, str, self._reached)
+        self.collector.add(record, classification, self._before, self._reached)
+        if record.count and bears_on_conditions(classification.kind):
+            cursor = self._cursor
+            self._progress.note_event(cursor.start, cursor.segment, classification, record.rank, record.time)
 
     def _read_segments(self) -> None:
         block, cursor, assembler = self._block, self._cursor, self.assembler
@@ -205,15 +212,21 @@ class BlockReader:
         return True
 
     def _note_milestone(self, kind: Milestone, time: float, number: int) -> None:
-        block, start, clock = self._block, self._cursor.start, None
+        block, start, clock, saved = self._block, self._cursor.start, None, None
         if kind == "checkpoint":
             clock = last_clock(block.start_of_segment(start)) or last_clock(block.before(start))
+            saved = _checkpoint_in(self._cursor.segment)
+            self._progress.note_checkpoint(self._cursor.end + 1, saved)
+        elif kind == "finished":
+            self._progress.note_end_of_run(start)
+        elif kind == "restarted":
+            self._progress.note_break(start)
         elif kind == "launched":
             # A second start-up banner shows a rerun, even where the log's first message does not recur.
             if self.state.has_launched:
                 self._mark(Mark(kind, time, number, detail="opening_repeated"))
             self.state.has_launched = True
-        self._mark(Mark(kind, time, number, clock, "trial" if kind == "carried_on" else ""))
+        self._mark(Mark(kind, time, number, clock, "trial" if kind == "carried_on" else "", saved=saved))
 
     def _mark(self, mark: Mark) -> None:
         if self.assembler.open or self.assembler.records:
@@ -230,3 +243,13 @@ class BlockReader:
 
     def _before(self) -> str:
         return self._block.before(self._cursor.start).decode("utf-8", "replace")
+
+    def _reached(self) -> Progress | None:
+        """Return the progress before the error that is being added."""
+        self._progress.note_break(self._cursor.start)
+        return self._progress.before(self._cursor.start)
+
+
+def _checkpoint_in(segment: bytes) -> Checkpoint:
+    message, step = checkpoint_of(strip_prefixes(segment[:_CHECKPOINT_BYTES].decode(errors="replace"))[0])
+    return Checkpoint(presentable(message)[:300], step)

@@ -7,13 +7,14 @@ from traintail.classify.classifier import Classification
 from traintail.classify.fingerprint import fingerprint
 from traintail.classify.redact import presentable
 from traintail.classify.shapes import explain_shapes
-from traintail.model import MESSAGE_LIMIT, Device, Evidence, Findings, Mark, Outcome, Role, Tally
+from traintail.model import MESSAGE_LIMIT, Device, Evidence, Findings, Mark, Outcome, Progress, Role, Tally
 from traintail.parse.clocks import last_clock
 from traintail.parse.kernel_lines import device_of
 from traintail.parse.record import Record
 from traintail.reader.state import CollectorState, MultilineMessage
 
 TallyKey = tuple[object, ...]
+Reached = Callable[[], Progress | None]
 
 _CONTEXT_LINES = 8
 # After such a pause the ledger takes another death for another attempt, so none may merge across it.
@@ -58,7 +59,9 @@ class Collector:
         if mark.kind != "checkpoint":
             self._forget_sent()
 
-    def add(self, record: Record, classification: Classification, before: Callable[[], str]) -> None:
+    def add(
+        self, record: Record, classification: Classification, before: Callable[[], str], reached: Reached
+    ) -> None:
         key, device = tally_key(classification), _device(record, classification)
         if device:
             key += (device,)
@@ -69,15 +72,17 @@ class Collector:
                 classification.severity, record.count, record.time, record.time, device,
             )  # fmt: skip
         if classification.strength is not None:
-            self._add_evidence(record, classification, before)
+            self._add_evidence(record, classification, before, reached)
 
-    def add_failure(self, record: Record, classification: Classification, outcome: Outcome) -> None:
+    def add_failure(
+        self, record: Record, classification: Classification, outcome: Outcome, reached: Reached
+    ) -> None:
         """Add an outcome as evidence of its own, which no other joins."""
         self._forget_sent()
         if classification.kind.role == "wrapper":  # It is an event only if the ledger finds no other cause.
-            self._add_evidence(record, classification, str)
+            self._add_evidence(record, classification, str, reached)
         else:
-            self.add(record, classification, str)
+            self.add(record, classification, str, reached)
         evidence = self._timeline[-1]
         assert isinstance(evidence, Evidence)
         evidence.outcome = outcome
@@ -91,7 +96,7 @@ class Collector:
         return tally is not None
 
     def _add_evidence(
-        self, record: Record, classification: Classification, before: Callable[[], str]
+        self, record: Record, classification: Classification, before: Callable[[], str], reached: Reached
     ) -> None:
         state, kind, link = self.state, classification.kind, classification.link
         strength = classification.strength or "hint"
@@ -111,6 +116,7 @@ class Collector:
         evidence = Evidence(kind, role, strength, multiline.time, multiline.line, _message(multiline.texts))
         evidence.count, evidence.rank, evidence.rank_is_guess = record.count, rank, is_guess
         evidence.is_tentative, evidence.was_logged = classification.is_tentative, record.follows_error
+        evidence.reached = None if strength == "hint" else reached()
         if match := classification.match:
             evidence.explanation, evidence.advice = explain_shapes(
                 match.rule, " ".join([link.head, *link.rest])

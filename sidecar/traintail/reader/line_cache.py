@@ -22,6 +22,7 @@ from traintail.parse.prefixes import has_zone, strip_prefixes, time_of
 from traintail.parse.record import ChainedException
 from traintail.parse.state import AssemblerState
 from traintail.reader.collector import TallyKey, tally_key
+from traintail.reader.conditions import bears_on_conditions
 
 _MAX_LINE_BYTES = 8000
 _MAX_BYTES, _ENTRY_BYTES = 2 << 20, 400
@@ -42,7 +43,8 @@ class CachedLine:
     """This is all that comes of a whole line while no record is open."""
 
     event: TallyKey | None = None
-    evidence: Classification | None = None  # A line that may be part of a failure has this, and no `event`.
+    # A line that may be part of a failure or a condition has this, and no `event`.
+    evidence: Classification | None = None
     milestone: Milestone | None = None
     lead_in: str = ""  # The assembler notes this for the lines that follow.
     has_time: bool = False  # The line's first stamp is its own, and has a zone.
@@ -111,7 +113,7 @@ def _read_alone(classifier: Classifier, segment: bytes) -> CachedLine | None:
         if not classifier.ignores_digits(record):
             return None
         if classification := classifier.classify(record):
-            if not classification.strength:
+            if not (classification.strength or bears_on_conditions(classification.kind)):
                 cached.event = tally_key(classification)
             elif record.links[0].head == line.text and not cached.milestone:
                 cached.evidence = classification.about(ChainedException(0, ""))

@@ -26,8 +26,8 @@ class LogReader:
         self._state = snapshots.decode(snapshot) if snapshot else ReaderState.new()
         self.on_fault: Callable[[str], None] | None = None
         self._counters: Counter[str] = Counter()
-        self._progress = ProgressTracker(self._state.progress, classifier)
-        self._blocks = BlockReader(classifier, self._state.blocks, self._counters, self._progress.before)
+        self._progress = ProgressTracker(self._state.progress)
+        self._blocks = BlockReader(classifier, self._state.blocks, self._counters, self._progress)
 
     @property
     def classifier(self) -> Classifier:
@@ -35,7 +35,7 @@ class LogReader:
 
     @classifier.setter
     def classifier(self, classifier: Classifier) -> None:
-        self._blocks.classifier = self._progress.classifier = classifier
+        self._blocks.classifier = classifier
 
     @property
     def held(self) -> int:
@@ -72,6 +72,7 @@ class LogReader:
             self._read_unfinished(only_if_hit=False)
             self._blocks.assembler.close_all()
             self._blocks.collect()
+            self._progress.finish()
 
     def end(self, outcome: Outcome, at: float) -> None:
         """Add how the writer ended, as told from outside the log. Call this after its last text."""
@@ -134,7 +135,7 @@ class LogReader:
 
     def _read(self, text: bytes) -> None:
         if text:
-            self._progress.add(self._blocks.read(text, self._state.last_at), self._state.blocks.lines)
+            self._blocks.read(text, self._state.last_at)
 
     @contextlib.contextmanager
     def _reporting_faults(self, data: bytes = b"") -> Iterator[None]:
@@ -145,7 +146,5 @@ class LogReader:
             if self.on_fault is None:
                 raise
             self._blocks.skip_to(lines + data.count(b"\n"))
-            self._progress = ProgressTracker(self._state.progress, self.classifier)
-            self._blocks.progress_before = self._progress.before
             self._counters["parse_errors"] += 1
             self.on_fault(presentable(repr(error))[:200])  # It may quote the log.

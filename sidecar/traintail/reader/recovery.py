@@ -1,10 +1,9 @@
 """The recovery detector reads what a source prints after an error, to tell whether the job survived it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Literal
 
 from traintail.classify.classifier import Classifier
-from traintail.classify.rulebook import ANY_COUNTER
 from traintail.model import MarkDetail, Progress
 from traintail.parse.prefixes import strip_prefixes
 from traintail.parse.progress import ProgressLine
@@ -12,18 +11,16 @@ from traintail.parse.trend import trend_of
 from traintail.reader import progress_lines
 from traintail.reader.block import Block
 from traintail.reader.cursor import Cursor
+from traintail.reader.progress_tracker import ProgressTracker
 from traintail.reader.state import RecoveryState
 
 Sign = tuple[Literal["resumed", "carried_on", "launched"], MarkDetail]
-# This gives the latest values of these counters before a position in a block.
-ProgressBefore = Callable[[Block, int, list[str]], Progress]
 
 # A bar is drawn once more as its process exits, so one step proves little.
 _STEPS_TO_RESUME = 3
 _LINES_TO_CARRY_ON = 200
 _RESCAN_BYTES = 4096  # Past this, scanning anew is quicker than skipping the candidates in between.
 _NEVER = 1 << 60
-_POSITION = ["step", "epoch"]
 
 
 class RecoveryDetector:
@@ -35,10 +32,10 @@ class RecoveryDetector:
         classifier: Classifier,
         block: Block,
         cursor: Cursor,
-        before: ProgressBefore,
+        tracker: ProgressTracker,
     ) -> None:
         self._state, self._classifier, self._block, self._cursor = state, classifier, block, cursor
-        self._progress_before = before
+        self._tracker = tracker
         self._position = 0
         self._candidates: Iterator[tuple[int, int]] | None = None
         self._candidate = (-1, -1)  # The next segment that may hold a counter starts and ends here.
@@ -122,17 +119,16 @@ class RecoveryDetector:
             return None
         if state.after_a_death and state.steps_gone_on is not None:
             # A rerun shows other counters too as it loads, so only the training's own can tell.
-            known = self._progress_before(block, start, _POSITION)
-            if known.step is not None or known.epoch is not None:
+            known = self._tracker.before(start)
+            if known and (known.step is not None or known.epoch is not None):
                 return None
         return "may_be_flushed" if state.precedes_flush else ""
 
     def _follow(self, progress: Progress, start: int, is_bar: bool, is_logged: bool) -> MarkDetail | None:
         state = self._state
-        counters = [counter for counter in _POSITION if getattr(progress, counter) is not None]
-        if not counters or state.steps_gone_on is None:
+        if (progress.step is None and progress.epoch is None) or state.steps_gone_on is None:
             return None
-        before = self._progress_before(self._block, start, counters)
+        before = self._tracker.before(start) or Progress(0.0)
         trend = trend_of(before, progress, may_wrap=not state.has_reopened)
         if before.step is None and before.epoch is None:
             if state.after_a_death and state.was_native:
@@ -166,8 +162,8 @@ class RecoveryDetector:
 
     def _next_candidate(self) -> tuple[int, int]:
         if self._candidates is None or self._candidate[1] + _RESCAN_BYTES < self._position:
-            scanner = self._classifier.progress_scanners[ANY_COUNTER]
-            self._candidates = progress_lines.forward(scanner, self._block.flat, self._position)
+            scanner = self._classifier.progress_scanner
+            self._candidates = progress_lines.candidates(scanner, self._block.flat, self._position)
         while self._candidate[0] < self._position:
             self._candidate = next(self._candidates, (_NEVER, _NEVER))
         return self._candidate

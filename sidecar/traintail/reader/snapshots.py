@@ -8,8 +8,7 @@ from msgspec import Struct, field
 from traintail.classify.redact import redact
 from traintail.parse.framing import Framer
 from traintail.parse.state import AssemblerState
-from traintail.reader.progress_tracker import ProgressState
-from traintail.reader.state import BlockState, CollectorState, RecoveryState
+from traintail.reader.state import BlockState, CollectorState, ProgressState, RecoveryState
 
 
 class ReaderState(Struct, omit_defaults=True):

@@ -2,6 +2,7 @@
 
 from msgspec import Struct, field
 
+from traintail.model import Checkpoint, Condition, Progress
 from traintail.parse.state import AssemblerState
 
 
@@ -49,3 +50,56 @@ class BlockState(Struct, omit_defaults=True):
     context: bytes = b""  # This is the end of the last block.
     wrapper: WrapperState = field(default_factory=WrapperState)
     has_launched: bool = False  # The log has had a launcher's start-up banner.
+
+
+class Streak(Struct, omit_defaults=True):
+    """A streak is a run of bad measurements, which becomes a condition if it goes on."""
+
+    condition: Condition | None = None
+    holds: bool = False
+    bad: int = 0
+    good: int = 0  # So many good measurements have come in a row while it holds.
+
+
+class StepWindow(Struct, omit_defaults=True, gc=False):
+    """A window is a stretch of training over which the time per step is measured."""
+
+    timer: str = ""
+    misses: int = 0  # So many lines in a row lacked that timer.
+    first_step: int | None = None
+    first_seconds: float = 0.0
+    last_step: int = 0
+    last_seconds: float = 0.0
+    reports: int = 0
+
+
+class ConditionState(Struct, omit_defaults=True):
+    nan_loss: Streak = field(default_factory=Streak)
+    loss_spike: Streak = field(default_factory=Streak)
+    slow: Streak = field(default_factory=Streak)
+    loss_is_nan: bool = False
+    nan_rank: int | None = None  # Ranks repeat each other, so only this one's messages of NaN count.
+    losses: list[float] = []  # These are the latest that were no spike.
+    first_loss: float = 0.0  # This is the largest size among the first few.
+    last_loss: float = 0.0
+    loss_limit: float | None = None
+    step_times: list[float] = []  # These are of the latest windows that were not slow.
+    window: StepWindow = field(default_factory=StepWindow)
+    slow_seconds: float = 0.0
+    checkpoint: Checkpoint | None = None
+    straggler: tuple[int | None, str | None] = (None, None)
+
+
+class ProgressState(Struct, omit_defaults=True):
+    latest: Progress | None = None  # Each field comes from the last line that gave it.
+    number: int = 0  # This counts the lines of progress.
+    is_certain: bool = False  # That step is known to be the training's, and no other loop's.
+    other_bar: Progress | None = None  # This bar has moved since, and was taken for another loop's.
+    other_step: int | None = None
+    plan: dict[str, int] = {}  # The trainer's settings gave these numbers of `epochs` and `steps`.
+    has_partial_epochs: bool = False
+    first_epoch: float = 1  # This is 0 where epochs count from 0.
+    line_awaiting_bar: int = 0  # This line gave a loss alone, and the bar that is drawn next has its step.
+    judged_step: int | None = None  # A bar repeats its loss, which counts once for each step.
+    follows_a_break: bool = True  # No step has come since the start, an error or a restart.
+    conditions: ConditionState = field(default_factory=ConditionState)

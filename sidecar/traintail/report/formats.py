@@ -14,8 +14,19 @@ WHO_ACTS = {
     "scheduler": "Scheduler admin or owner",
     "unknown": "Needs triage",
 }
+RETRY = {"retry": "Retry", "retry_elsewhere": "Retry on other nodes", "stop": "Do not retry"}
+CONDITIONS = {"nan_loss": "NaN loss", "loss_spike": "Loss spike", "slow": "Slowdown"}
+CONDITION_ADVICE = {
+    "nan_loss": "The job may run on and learn nothing. Stop it, and resume from a checkpoint before the NaN "
+    "with a lower learning rate, gradient clipping, or that batch left out.",
+    "loss_spike": "If the loss does not come back down soon, resume from a checkpoint before the spike with "
+    "a lower learning rate or gradient clipping, and check the data that was read at that step.",
+    "slow": "Look for a GPU that is hot or throttled, a slow link or file system, or another job on its "
+    "nodes. Stack dumps of its ranks (`py-spy dump`) show what they wait for.",
+}
 _UNITS = ((86400, "d"), (3600, "h"), (60, "min"), (1, "s"))
 _MOST_RANGES = 12
+_LEAST_SHOWN = 5.0  # A part of a cost that is shorter than so many seconds is not worth naming.
 _SOURCE_LINE = r' *(?!File "|[\w.]*(?:Error|Exception|Interrupt)\b)(\S.*)'
 
 
@@ -76,12 +87,61 @@ def reached(progress: Mapping[str, Any]) -> str:
     return ", ".join(parts)
 
 
-def cost(seconds: float | None, gpu_hours: float | None) -> str:
-    if seconds is None:
+def cost(incident: Mapping[str, Any]) -> str:
+    """Say what an incident cost, as far as that is known. The text is empty if no part of it is."""
+    parts, hours = incident["cost"], incident["gpu_hours_lost"]
+    unsaved = parts["unsaved_seconds"]
+    if unsaved is None and parts["gpus"] is None and parts["hang_seconds"] is None:
+        unsaved = incident["seconds_since_checkpoint"]  # An earlier release stored only this.
+    others = [(parts["hang_seconds"], "hanging"), (parts["restart_seconds"], "to restart")]
+    known = [] if unsaved is None else [f"{duration(unsaved)} of unsaved work"]
+    known += [f"{duration(seconds)} {what}" for seconds, what in others if (seconds or 0) >= _LEAST_SHOWN]
+    if not known:
         return ""
-    time = f"{seconds / 3600:,.1f} h" if seconds >= 5400 else f"{seconds / 60:.3g} min"
-    return f"{time} since the last checkpoint" + (
-        "" if gpu_hours is None else f", {gpu_hours:,.1f} GPU-hours"
+    text = ", ".join(known) + ("; the unsaved work is unknown" if unsaved is None else "")
+    if hours is None:
+        return text if parts["gpus"] else f"{text}; the number of GPUs is unknown"
+    return f"{'At least ' if unsaved is None else ''}{gpu_hours(hours)} GPU-hours: {text}"
+
+
+def gpu_hours(hours: float) -> str:
+    """Format GPU-hours so that a small loss does not read as none."""
+    return f"{hours:,.1f}" if hours >= 1 else f"{hours:.2g}"
+
+
+def retry(incident: Mapping[str, Any]) -> str:
+    return f"{RETRY[incident['retry']['verdict']]}. {incident['retry']['reason']}"
+
+
+def condition(details: Mapping[str, Any]) -> str:
+    """Describe a condition in one or two sentences."""
+    usual, worst, start = details["usual"], details["worst"], _step_or_epoch(details)
+    if details["condition"] == "nan_loss":
+        text = "The loss or the gradient became NaN or infinite"
+    elif details["condition"] == "loss_spike":
+        text = f"The loss rose from about {usual:.3g} to {worst:.3g}"
+    else:
+        text = f"The time per step rose from about {usual:.3g} s to {worst:.3g} s"
+    text += f", from {start}." if start else "."
+    if slowest := [f"{key} {details[key]}" for key in ("rank", "node") if details[key] is not None]:
+        text += f" The slow one is {' on '.join(slowest)}."
+    if not details["holds"]:
+        end = details["ended_step"]
+        text += " That has ended." if end is None else f" That had ended by step {end:,}."
+    return text
+
+
+def checkpoint_before(details: Mapping[str, Any]) -> str:
+    if not (saved := details["checkpoint"]):
+        return "None was logged before it."
+    return str(saved["message"] if saved["step"] is None else f"Step {saved['step']:,}: {saved['message']}")
+
+
+def _step_or_epoch(details: Mapping[str, Any]) -> str:
+    step, epoch = details["step"], details["epoch"]
+    parts = [] if step is None else [f"step {step:,}"]
+    return " of ".join(
+        parts + ([f"epoch {epoch:g}"] if epoch is not None and (not parts or not epoch % 1) else [])
     )
 
 

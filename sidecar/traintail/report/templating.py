@@ -26,18 +26,23 @@ def make_environment(*more_folders: Path) -> Environment:
     )
     environment.filters |= {
         "age": formats.age,
+        "checkpoint_before": formats.checkpoint_before,
+        "condition": formats.condition,
+        "cost": formats.cost,
         "counted": formats.counted,
         "duration": formats.duration,
         "epoch": formats.epoch,
         "excerpt": excerpt,
         "figure": formats.figure,
+        "gpu_hours": formats.gpu_hours,
         "number": "{:,}".format,
         "rank_ranges": formats.rank_ranges,
         "rfc3339": lambda time: time if isinstance(time, str) else rfc3339(time),
         "with_code": _with_code,
         "words": lambda name: name.replace("_", " ").replace("gpu", "GPU").replace("cuda", "CUDA"),
     }
-    environment.globals |= {"WHO_ACTS": formats.WHO_ACTS, "version": __version__}
+    words = ("CONDITION_ADVICE", "CONDITIONS", "RETRY", "WHO_ACTS")
+    environment.globals |= {name: getattr(formats, name) for name in words} | {"version": __version__}
     return environment
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from traintail.classify.redact import presentable
 from traintail.model import FAILING
+from traintail.report import formats
 from traintail.report.explanation import explanation_lines
 from traintail.report.formats import cost, counted, named_ranks, reached, users_line
 
@@ -29,12 +30,14 @@ class TextReport:
         self._colour, self._width = colour, max(width, 60)
 
     def render(self, jobs: list[Json]) -> str:
-        jobs = sorted(jobs, key=lambda job: not job["incidents"])
+        jobs = sorted(jobs, key=lambda job: (not job["incidents"], not job["conditions"]))
         sections = ["\n".join(self._job(job) + _reasoning(job)) for job in jobs]
         jobs = [job for job in jobs if not job["kernel"]]
         if len(jobs) > 1:
             failed = sum(bool(job["incidents"]) for job in jobs)
-            sections.append(f"{failed} of {len(jobs)} jobs failed.")
+            troubled = sum(bool(job["conditions"] and not job["incidents"]) for job in jobs)
+            more = f" {troubled} more diverged or slowed down." if troubled else ""
+            sections.append(f"{failed} of {len(jobs)} jobs failed.{more}")
         return "\n\n".join(sections)
 
     def _job(self, job: Json) -> list[str]:
@@ -46,6 +49,11 @@ class TextReport:
             verdict = self._styled(
                 *(("HARDWARE FAULT", "fatal") if is_faulty else ("no hardware fault", "good"))
             )
+        if job["conditions"]:
+            names = " and ".join(formats.CONDITIONS[each].upper() for each in job["conditions"])
+            verdict = self._styled(
+                ("finished, but " if job["state"] == "finished" else "") + names, "warning"
+            )
         if incidents:
             verdict = self._styled("FAILED" + (f" {len(incidents)} times" if incidents[1:] else ""), "fatal")
         lines = [f"{self._styled(name, 'strong')}: {verdict} ({counted(job['lines'], 'line')})"]
@@ -55,6 +63,10 @@ class TextReport:
             lines.append(f"  It went on after that, and is now {job['state']}. {job['state_reason']}")
         elif not incidents and (job["outcome"] or (job["progress"] and job["state"] == "unknown")):
             lines.append(f"  {job['state_reason']}")
+        if incidents and job["goodput"] is not None:
+            lines.append(f"  Its goodput is {job['goodput']:.1%}.")
+        for details in job["condition_details"][-_MOST_INCIDENTS:]:
+            lines += ["", *self._condition(details)]
         if left_out := len(incidents[:-_MOST_INCIDENTS]):
             lines += ["", f"  ({left_out} earlier failures are in --format json)"]
         for incident in incidents[-_MOST_INCIDENTS:]:
@@ -82,7 +94,7 @@ class TextReport:
         lines.append(f"    {'Where':10}{', '.join(filter(None, place))}")
         if suspects := named_ranks(None, incident["suspects"]):
             lines += self._field("Suspect", f"{suspects}: silent or behind when the others timed out")
-        lines += self._field("Lost", cost(incident["seconds_since_checkpoint"], incident["gpu_hours_lost"]))
+        lines += self._field("Lost", cost(incident))
         if incident["user_frame"]:
             lines.append(f"    {'Your code':10}{incident['user_frame']}")
         if source := users_line(incident):
@@ -90,9 +102,20 @@ class TextReport:
         if incident["state_reason"] not in message:
             lines += self._field("Verdict", incident["state_reason"])
         lines += self._field("Who acts", f"{incident['blame']}: {_who_acts(incident)}")
+        lines += self._field("Retry", formats.retry(incident))
         lines += self._field("Advice", incident["advice"])
         symptoms = [f"{symptom['title'][:60]} ({symptom['count']})" for symptom in incident["symptoms"]]
         return lines + self._field("With it", "; ".join(symptoms[:6]) + ("; ..." if symptoms[6:] else ""))
+
+    def _condition(self, details: Json) -> list[str]:
+        kind = details["condition"]
+        title = self._styled(formats.CONDITIONS[kind], "warning" if details["holds"] else "notice")
+        lines = [f"  {title} [{kind}]", *self._field("What", formats.condition(details))]
+        lines.append(f"    {'Where':10}{presentable(details['file'])}:{details['line']}")
+        if details["holds"]:
+            lines += self._field("Last save", formats.checkpoint_before(details))
+            lines += self._field("Advice", formats.CONDITION_ADVICE[kind])
+        return lines
 
     def _kernel_events(self, events: Json) -> list[str]:
         title = self._styled(events["title"], events["severity"])

@@ -4,6 +4,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Mapping
 from functools import partial
+from typing import get_args
 from urllib.parse import urlencode
 
 import msgspec
@@ -11,7 +12,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from traintail.serve.parameters import parse_search
+from traintail.serve.parameters import parse_period, parse_search
+from traintail.store.costs import Grouping, costs_by, total_cost
 from traintail.store.queries import Json, change_json, class_json, incident_json, job_json, reader_json
 from traintail.store.search import CHANGES, CLASSES, INCIDENTS, JOBS, READERS, Listing, find, find_by_id
 
@@ -57,6 +59,12 @@ def _item_view(listing: Listing, to_json: ToJson, request: Request, db: sqlite3.
     return _respond(to_json(db, required(request, db, listing)))
 
 
+def _costs(request: Request, db: sqlite3.Connection) -> Response:
+    since, until = parse_period(request.query_params.multi_items(), time.time())
+    sums = {f"by_{by}": costs_by(db, by, since, until) for by in get_args(Grouping)}
+    return _respond({"total": total_cost(sums["by_class"]), **sums})
+
+
 def _job(db: sqlite3.Connection, row: sqlite3.Row) -> Json:
     count, latest, _ = db.execute(
         "SELECT count(*), id, max(time) FROM incidents WHERE job_id = ?", (row["id"],)
@@ -76,8 +84,9 @@ _RESOURCES: list[tuple[Listing, ToJson]] = [
     (CHANGES, lambda _, row: change_json(row)),
     (READERS, lambda _, row: reader_json(row)),
 ]
-VIEWS = {
+VIEWS: dict[str, Callable[[Request, sqlite3.Connection], Response]] = {
     f"{PREFIX}/{listing.table}{suffix}": partial(view, listing, to_json)
     for listing, to_json in _RESOURCES
     for suffix, view in (("", _list_view), ("/{id:path}", _item_view))
 }
+VIEWS[f"{PREFIX}/costs"] = _costs

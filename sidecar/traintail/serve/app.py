@@ -30,6 +30,7 @@ PAGES = {
     "/jobs/{id:path}": "details.job",
     "/classes": "lists.classes",
     "/classes/{id:path}": "details.message_class",
+    "/costs": "overview.costs",
     "/search": "lists.search",
 }
 _MAX_FORM_BYTES = 16384

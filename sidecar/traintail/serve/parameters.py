@@ -1,5 +1,6 @@
 """This module parses a query string into a search, or raises a 400 that names the wrong parameter."""
 
+import math
 import re
 from collections.abc import Collection, Iterable
 from datetime import datetime
@@ -10,7 +11,7 @@ from starlette.exceptions import HTTPException
 
 from traintail.config import Duration, suggestion
 from traintail.diagnose.job import JobState
-from traintail.model import Blame, Category, Severity
+from traintail.model import Blame, Category, ConditionKind, Severity
 from traintail.store.changes import ChangeKind
 from traintail.store.search import JOBS, READERS, Listing, Search, Value
 
@@ -23,6 +24,7 @@ _CHOICES = {
     "blame": get_args(Blame),
     "severity": get_args(Severity),
     "kind": get_args(ChangeKind),
+    "condition": get_args(ConditionKind),
 }
 
 
@@ -58,6 +60,15 @@ def parse_search(listing: Listing, parameters: Iterable[tuple[str, str]], now: f
         limit=_whole_number("limit", given.get("limit", str(Search.limit)), 1, MAX_LIMIT),
         offset=_whole_number("offset", given.get("offset", "0"), 0, _MAX_OFFSET),
     )
+
+
+def parse_period(parameters: Iterable[tuple[str, str]], now: float) -> tuple[float, float]:
+    period = {"since": -math.inf, "until": math.inf}
+    for name, text in parameters:
+        if name not in period:
+            raise HTTPException(400, f"unknown parameter {name!r} (known: since, until)")
+        period[name] = _time(name, text, now)
+    return period["since"], period["until"]
 
 
 def _value(name: str, text: str, now: float) -> Value:

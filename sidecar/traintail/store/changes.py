@@ -9,7 +9,8 @@ MAX_CHANGES = 50_000
 # docs/api.md says what each means.
 ChangeKind = Literal[
     "incident_confirmed", "incident_revised", "job_state_changed", "nan_loss_logged", "node_fault_logged",
-    "class_first_seen", "class_first_failed", "class_returned", "class_learned",
+    "class_first_seen", "class_first_failed", "class_returned", "class_learned", "condition_began",
+    "condition_ended",
 ]  # fmt: skip
 
 

@@ -170,7 +170,7 @@ class Classes:
             later: ChangeKind = "class_first_failed" if is_new else "class_returned"
             self._add_change(later if is_held else "class_first_seen", tally, is_new=is_new)
         self._db.execute(
-            """INSERT INTO classes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?)
+            """INSERT INTO classes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0, ?)
                ON CONFLICT (id) DO UPDATE SET title = excluded.title, category = excluded.category,
                severity = excluded.severity, blame = excluded.blame, role = excluded.role,
                advice = excluded.advice, by_rule = by_rule OR excluded.by_rule,
@@ -182,14 +182,13 @@ class Classes:
                              ELSE coalesce(new_at, excluded.new_at) END,
                returned_at = coalesce(excluded.returned_at, returned_at),
                absent_seconds = coalesce(excluded.absent_seconds, absent_seconds),
-               is_non_finite_loss = excluded.is_non_finite_loss,
                is_secondary = is_secondary OR excluded.is_secondary""",
             (kind.id, kind.title, kind.category, kind.severity, kind.blame, kind.role, kind.advice,
              kind.by_rule, tally.template, tally.example, tally.count,
              min(tally.first_time, first_seen), tally.last_time,
              backlog, fails or had_failed, self._now if is_new else None,
              self._now if has_returned else None, absent if has_returned else None,
-             kind.has("non_finite_loss"), is_new and is_secondary),
+             is_new and is_secondary),
         )  # fmt: skip
         self._remember_fingerprint(tally)
 

@@ -51,7 +51,7 @@ class Counting:
         job = tracker.job
         for incident in counted:
             self._jobs.add_incident(job, incident)
-        if job.stalled_at is not None or job.nan_loss_at == self._now:
+        if job.stalled_at is not None or job.nan_loss_at == self._now or job.conditions.holding:
             self._jobs.note_trouble(job)
         for each in tracker.changed.values():
             if each.reported_at is None:

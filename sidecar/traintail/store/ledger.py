@@ -16,7 +16,7 @@ from traintail.store.nodes import attach_faults, only_kernel_events, record_faul
 from traintail.store.reader_state import save_reader_state
 from traintail.store.retention import apply_retention
 from traintail.store.runs import assign_to_run
-from traintail.store.trackers import load_tracker, save_incidents, save_job
+from traintail.store.trackers import describe_incidents, load_tracker, save_incidents, save_job
 
 _EXPIRE_EVERY_SECONDS = 60.0
 _CATCH_UP_SECONDS = 120.0  # After a start, stalls wait while we read the progress logged in our downtime.
@@ -97,8 +97,9 @@ class Ledger:
         counting.flush()
 
     def _save(self, db: sqlite3.Connection, counting: Counting, tracker: IncidentTracker, now: float) -> None:
+        incidents = describe_incidents(db, tracker)  # This adds to the job's history, so it comes first.
         save_job(db, tracker, now)
-        counting.add_conclusions(tracker, save_incidents(db, tracker, now))
+        counting.add_conclusions(tracker, save_incidents(db, tracker, incidents, now))
         if self.observer:
             self.observer(tracker)
 
@@ -111,7 +112,9 @@ def _read(
     db: sqlite3.Connection, counting: Counting, tracker: IncidentTracker, reading: Reading, now: float
 ) -> None:
     had_progress = tracker.job.progress is not None
+    attempt, has_trained = (tracker.job.attempt, tracker.job.reruns), tracker.job.timing.moved_at is not None
     tracker.read(reading, now)
     db.execute("INSERT OR IGNORE INTO job_files VALUES (?, ?)", (tracker.job.id, reading.path))
-    add_points(db, tracker.job.id, reading.findings)
+    is_new_attempt = not has_trained or attempt != (tracker.job.attempt, tracker.job.reruns)
+    add_points(db, tracker.job, reading, is_new_attempt=is_new_attempt)
     counting.add_reading(tracker, reading, had_progress=had_progress)

@@ -5,6 +5,7 @@ import sqlite3
 from msgspec import json, structs
 
 from traintail.diagnose.faults import AFTER_SECONDS, BEFORE_SECONDS, BEFORE_TIMEOUT_SECONDS, host_of, is_fault
+from traintail.diagnose.incident import Incident
 from traintail.diagnose.incident_tracker import IncidentTracker
 from traintail.diagnose.open_incident import Observation
 from traintail.model import Device, Evidence, Findings, Mark, Reading, Tally
@@ -12,6 +13,7 @@ from traintail.store.changes import add_change
 from traintail.store.cluster_series import ClusterSeries
 
 _STORM_SECONDS = 600.0
+_LATELY_SECONDS = 86400.0
 
 
 def only_kernel_events(reading: Reading) -> Reading:
@@ -84,3 +86,19 @@ def attach_faults(db: sqlite3.Connection, tracker: IncidentTracker) -> None:
         if row and (fault := json.decode(row["record"], type=Observation)) != incident.fault:
             incident.fault = fault
             tracker.changed[incident.id] = incident
+
+
+def jobs_failed_only_on_node(db: sqlite3.Connection, incident: Incident) -> int:
+    """Count the other jobs that this class failed in the last day, if all were on this node.
+
+    An array or a sweep counts once, since its jobs share their bugs.
+    """
+    query = """SELECT count(DISTINCT family), max(node != :node)
+               FROM incidents CROSS JOIN jobs ON jobs.id = job_id
+               WHERE class = :class AND time BETWEEN :since AND :time AND reported_at IS NOT NULL
+               AND node != '' AND family != (SELECT family FROM jobs WHERE id = :job_id)"""
+    values = {"node": incident.node, "class": incident.class_id, "job_id": incident.job_id}
+    count, is_elsewhere = db.execute(
+        query, values | {"since": incident.time - _LATELY_SECONDS, "time": incident.time}
+    ).fetchone()
+    return 0 if is_elsewhere else int(count)

@@ -6,7 +6,8 @@ from typing import Any
 
 import msgspec
 
-from traintail.diagnose.incident import Incident
+from traintail.diagnose.conditions import details_of
+from traintail.diagnose.incident import Incident, retry_without_history
 from traintail.diagnose.job import Job
 from traintail.model import SEVERITY_ORDER
 from traintail.store.search import NEW_SECONDS
@@ -26,6 +27,7 @@ def rfc3339(time: float | None) -> str | None:
 
 def incident_json(record: bytes) -> Json:
     incident = msgspec.json.decode(record, type=Incident)
+    incident.retry = incident.retry or retry_without_history(incident)
     times = {"time": rfc3339(incident.time), "reported_at": rfc3339(incident.reported_at)}
     return {**msgspec.to_builtins(incident), **times}
 
@@ -49,6 +51,11 @@ def job_summary(record: bytes) -> Json:
         "last_seen": rfc3339(job.last_time),
         "lines": job.lines,
         "progress": progress,
+        "conditions": list(job.conditions.holding),
+        "condition_details": [
+            each | {"time": rfc3339(each["time"])} for each in map(details_of, job.conditions.all)
+        ],
+        "goodput": job.goodput,
         "kernel": job.kernel,
         "kernel_events": [
             events | {key: rfc3339(events[key]) for key in ("first_seen", "last_seen")}

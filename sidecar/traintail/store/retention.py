@@ -17,6 +17,7 @@ _MAX_NODE_FAULTS = 10_000
 # An alert may rest on these rows now or later, so no limit removes them.
 _INCIDENT_MAY_PAGE = "(NOT backlog AND coalesce(reported_at > :recent, 1))"
 _JOB_MAY_PAGE = f"""(state IN ('starting', 'running', 'stalled') OR coalesce(nan_loss_at > :recent, 0)
+                     OR EXISTS (SELECT 1 FROM job_conditions WHERE job_id = jobs.id AND seen_at > :recent)
                      OR EXISTS (SELECT 1 FROM incidents WHERE job_id = jobs.id AND {_INCIDENT_MAY_PAGE}))"""
 
 

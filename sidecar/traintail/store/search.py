@@ -46,6 +46,7 @@ JOBS = Listing(
         "owner": "owner = :owner",
         "state": "state = :state",
         "class": "id IN (SELECT job_id FROM job_classes WHERE class = :class)",
+        "condition": "id IN (SELECT job_id FROM job_conditions WHERE kind = :condition)",
         "since": "last_time >= :since",
         "until": "last_time < :until",
     },
@@ -54,6 +55,7 @@ JOBS = Listing(
         "recent": "last_time DESC, id",
         # Live jobs are sorted by name, or they would change places at every refresh.
         "attention": """CASE WHEN state = 'stalled' THEN 0
+                        WHEN state = 'running' AND id IN (SELECT job_id FROM job_conditions) THEN 0
                         WHEN state = 'failed' AND last_time > :now - 86400 THEN 1
                         WHEN state IN ('running', 'starting') THEN 2 ELSE 3 END,
                         CASE WHEN state IN ('running', 'starting') THEN 0 ELSE last_time END DESC,

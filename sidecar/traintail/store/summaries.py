@@ -1,5 +1,6 @@
 """These queries count across jobs and over time, for the page."""
 
+import itertools
 import json
 import sqlite3
 from typing import Any, Literal
@@ -30,7 +31,7 @@ def incident_totals(db: sqlite3.Connection, since: float) -> Json:
         """SELECT count(*) AS incidents,
                   count(DISTINCT CASE WHEN state = 'confirmed' THEN job_id END) AS failed_jobs,
                   count(DISTINCT CASE WHEN state = 'suspected' THEN job_id END) AS suspected_jobs,
-                  sum(json_extract(CAST(record AS TEXT), '$.gpu_hours_lost')) AS gpu_hours_lost
+                  sum(gpu_hours_lost) AS gpu_hours_lost
            FROM incidents WHERE time >= ?""",
         (since,),
     ).fetchone()
@@ -119,10 +120,12 @@ def event_span(db: sqlite3.Connection, job_id: str) -> list[float]:
 
 
 def loss_curve(db: sqlite3.Connection, job_id: str) -> list[tuple[float, float | None]]:
-    query = """SELECT time, CASE WHEN abs(loss) < 1e300 THEN loss END AS loss
+    """Return the time and loss of each point, in the order of the log."""
+    query = """SELECT time, source, number, CASE WHEN abs(loss) < 1e300 THEN loss END AS loss
                FROM progress_points WHERE job_id = :id"""
-    points = _fetch_as_one_row(db, "time, loss", query, {"id": job_id})
-    return sorted(((time, loss) for time, loss in points), key=lambda point: point[0])
+    points = _fetch_as_one_row(db, "time, source, number, loss", query, {"id": job_id})
+    ordered = ((time, loss) for time, _, _, loss in sorted(points, key=lambda point: point[:3]))
+    return [point for point, _ in itertools.groupby(ordered)]  # A point repeats while another loop runs.
 
 
 def _buckets(db: sqlite3.Connection, query: str, values: Json) -> Buckets:

@@ -1,5 +1,6 @@
 """This module loads and saves a tracker, which is a job with its open incidents, and records what changed."""
 
+import functools
 import sqlite3
 
 from msgspec import json
@@ -10,7 +11,9 @@ from traintail.diagnose.job import Job
 from traintail.diagnose.lifecycle import Timeouts
 from traintail.diagnose.open_incident import OpenIncident
 from traintail.store.changes import add_change
+from traintail.store.conditions import save_conditions
 from traintail.store.fair_shares import family_of
+from traintail.store.nodes import jobs_failed_only_on_node
 
 _NOTABLE_STATES = {"stalled", "failed", "finished"}
 _CHANGE_DETAILS = (
@@ -35,19 +38,29 @@ def save_job(db: sqlite3.Connection, tracker: IncidentTracker, now: float) -> No
     job = tracker.job
     _note_job_changes(db, job, now)
     db.execute(
-        """INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+        """INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
            ON CONFLICT (id) DO UPDATE SET state = excluded.state,
            last_time = excluded.last_time, touched = excluded.touched, due = excluded.due,
            record = excluded.record, family = excluded.family, stalled_at = excluded.stalled_at,
-           nan_loss_at = excluded.nan_loss_at, owner = excluded.owner""",
+           nan_loss_at = excluded.nan_loss_at, owner = excluded.owner, goodput = excluded.goodput""",
         (job.id, job.namespace, job.name, job.state, job.last_time, now, tracker.due(), json.encode(job),
-         family_of(job.name, job.owner), job.stalled_at, job.nan_loss_at, job.owner or ""),
+         family_of(job.name, job.owner), job.stalled_at, job.nan_loss_at, job.owner or "", job.goodput),
     )  # fmt: skip
+    save_conditions(db, job, now)
 
 
-def save_incidents(db: sqlite3.Connection, tracker: IncidentTracker, now: float) -> list[Incident]:
+def describe_incidents(db: sqlite3.Connection, tracker: IncidentTracker) -> dict[str, Incident]:
+    """Describe the incidents that have changed. Each depends on the earlier ones, so the order matters."""
+    changed = sorted(tracker.changed.values(), key=lambda each: (each.rerun, each.last_time))
+    count = functools.partial(jobs_failed_only_on_node, db)
+    return {each.id: incident_of(each, tracker.job, count) for each in changed if each.is_reportable}
+
+
+def save_incidents(
+    db: sqlite3.Connection, tracker: IncidentTracker, incidents: dict[str, Incident], now: float
+) -> list[Incident]:
     """Save what has changed, and return the incidents that are now to be counted."""
-    incidents, retired = {}, {each.id for each in tracker.retired}
+    retired = {each.id for each in tracker.retired}
     for each in tracker.changed.values():
         if each.id not in retired:
             db.execute(
@@ -56,7 +69,6 @@ def save_incidents(db: sqlite3.Connection, tracker: IncidentTracker, now: float)
                 (each.id, tracker.job.id, json.encode(each)),
             )
         if each.is_reportable:
-            incidents[each.id] = incident_of(each, tracker.job)
             _note_incident_change(db, incidents[each.id], now)
             _save_incident(db, incidents[each.id])
     for each in tracker.retired:
@@ -91,13 +103,13 @@ def _note_incident_change(db: sqlite3.Connection, incident: Incident, now: float
 
 def _save_incident(db: sqlite3.Connection, incident: Incident) -> None:
     db.execute(
-        """INSERT INTO incidents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+        """INSERT INTO incidents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
            ON CONFLICT (id) DO UPDATE SET
            time = excluded.time, state = excluded.state, class = excluded.class, category = excluded.category,
            blame = excluded.blame, node = excluded.node, message = excluded.message,
            backlog = excluded.backlog, reported_at = excluded.reported_at, record = excluded.record,
-           variant = excluded.variant, fault = excluded.fault""",
+           variant = excluded.variant, fault = excluded.fault, gpu_hours_lost = excluded.gpu_hours_lost""",
         (incident.id, incident.job_id, incident.time, incident.state, incident.class_id, incident.category,
          incident.blame, incident.node or "", incident.message, incident.backlog, incident.reported_at,
-         json.encode(incident), incident.variant, incident.fault or ""),
+         json.encode(incident), incident.variant, incident.fault or "", incident.gpu_hours_lost),
     )  # fmt: skip

@@ -7,10 +7,12 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from traintail.errors import UserError
+from msgspec import json
+
 from traintail.logging_setup import PREFIX
 from traintail.notify.options import NotifyOptions
-from traintail.wrapper.isolation import isolated
+from traintail.wrapper.explanation import Explanation
+from traintail.wrapper.isolation import TaskError, isolated
 from traintail.wrapper.launch import LaunchError, become, launch
 from traintail.wrapper.streams import open_relays
 from traintail.wrapper.supervisor import STOPS, Supervisor, is_from_terminal
@@ -28,30 +30,48 @@ class MessageSettings(NamedTuple):
     owner: str | None
 
 
-def run_once(
-    command: list[str], rules: Sequence[str], diagnosis_timeout: float, messages: MessageSettings | None
-) -> int:
-    """Run the command, and return its status as a shell gives it. Only the main thread may call this."""
+class Settings(NamedTuple):
+    command: list[str]
+    rules: Sequence[str]
+    diagnosis_timeout: float
+    messages: MessageSettings | None
+
+
+class Result(NamedTuple):
+    status: int  # This is as a shell gives it.
+    verdict: str | None = None  # There is none after a success, an order to stop, or no diagnosis.
+    history: str = ""
+
+
+class NextAttempt(NamedTuple):
+    """This attempt follows if the verdict is `retry`."""
+
+    name: str
+    pause: float
+
+
+def run_once(settings: Settings, history: str, following: NextAttempt | None) -> Result:
+    """Run the command, and wait out the pause if it is to run again. Only the main thread may call this."""
     try:
-        attempt = _Attempt(command)
+        attempt = _Attempt(settings, history)
     except Exception as error:  # It may lack descriptors or threads that the command can do without.
-        _complain(f"{PREFIX}running the command unwrapped: {error}")
+        complain(f"{PREFIX}running the command unwrapped: {error}")
         try:
-            become(command)
+            become(settings.command)
         except LaunchError as failure:
-            _complain(str(failure))
-            return failure.status
-    return attempt.run(rules, diagnosis_timeout, messages)
+            complain(str(failure))
+            return Result(failure.status)
+    return attempt.run(following)
 
 
-def _complain(line: str) -> None:
+def complain(line: str) -> None:
     with contextlib.suppress(OSError):
         os.write(2, os.fsencode(line + "\n"))
 
 
 class _Attempt:
-    def __init__(self, command: list[str]) -> None:
-        self._command = command
+    def __init__(self, settings: Settings, history: str) -> None:
+        self._settings, self._command, self._history = settings, settings.command, history
         self._supervisor = Supervisor(self._on_signal)
         self._relays = open_relays()
         self._stderr = self._relays[-1].output
@@ -59,40 +79,40 @@ class _Attempt:
         self._status: int | None = None
         self._missed: set[signal.Signals] = set()  # These came before the command could get them.
         self._signal_lines: list[tuple[float, str]] = []
-        self._stopped_at = float("-inf")
+        self._stopped_at = self._ended_at = float("-inf")
+        self._stop_signal = 0  # Someone other than the command has sent this order to stop.
         self._launch_error = ""  # This is set if the command could not be started.
 
-    def run(self, rules: Sequence[str], diagnosis_timeout: float, messages: MessageSettings | None) -> int:
+    def run(self, following: NextAttempt | None) -> Result:
         self._stderr.say(f"{PREFIX}start")
         try:
             status = self._run_command()
         except LaunchError as error:
             status, self._launch_error = error.status, str(error)
             self._stderr.say(self._launch_error)
-        self._status, ended = status, time.monotonic()
+        self._status, self._ended_at = status, time.monotonic()
         exit_line = f"{PREFIX}exit {status}"
         lines = [*self._signal_lines, (time.time(), exit_line)]
         for relay in self._relays:
             relay.finish()
         is_copied = self._wait_for_consumer(lambda: all(relay.is_done for relay in self._relays))
-
-        def in_child(task: Callable[[], str], result: str) -> list[str]:
-            text = isolated(
-                task, result, self._supervisor, diagnosis_timeout, lambda: self._stopped_at > ended
-            )
-            # The parser would not skip a line that held only the prefix.
-            return [PREFIX + line for line in text.splitlines() if line.strip()]
-
-        notes = []
-        if not self._launch_error and is_copied and self._may_have_failed(status):
-            notes = in_child(lambda: self._explain(lines, rules), "diagnosis")
-        if messages and (notes or self._launch_error):
-            deadline = time.monotonic() + 0.9 * diagnosis_timeout  # This leaves time to say what was sent.
-            notes += in_child(lambda: self._notify(lines, rules, messages, deadline), "message")
-        self._wait_for_consumer(self._stderr.say(*self._losses(), *notes, exit_line).is_set)
+        is_suspect = self._launch_error or (is_copied and self._may_have_failed(status))
+        found = self._explanation(lines) if is_suspect else Explanation()
+        verdict = found.verdict if status and found.is_by_all_rules and not self._stop_signal else None
+        following = following if verdict == "retry" else None
+        notes = "" if self._launch_error else found.report
+        if following:
+            notes += f"\n{following.name} begins in {following.pause:g} s"
+        elif found.job and found.verdict and self._settings.messages:
+            notes += "\n" + self._notify(found.job, self._settings.messages)
+        # The parser would not skip a line that held only the prefix.
+        said = [PREFIX + line for line in notes.splitlines() if line.strip()]
+        self._wait_for_consumer(self._stderr.say(*self._losses(), *said, exit_line).is_set)
         for relay in self._relays:
             relay.hand_over()
-        return status
+        if following and self._supervisor.wait_until(lambda: self._stop_signal, following.pause):
+            return Result(128 + self._stop_signal, None, found.history)
+        return Result(status, None if self._stop_signal else verdict, found.history)
 
     def _run_command(self) -> int:
         try:
@@ -115,6 +135,7 @@ class _Attempt:
             return
         if number in STOPS:
             self._stopped_at = time.monotonic()
+            self._stop_signal = self._stop_signal if info.si_pid == self._pid else number
         if number in _SIGNAL_LINES and self._is_a_cancellation(info):
             self._write_signal_line(info)
         if self._pid is not None:
@@ -155,34 +176,48 @@ class _Attempt:
             if x.lost_bytes
         ]
 
-    def _explain(self, wrapper_lines: list[tuple[float, str]], rules: Sequence[str]) -> str:
-        from traintail.wrapper.diagnosis import report_of
+    def _explanation(self, wrapper_lines: list[tuple[float, str]]) -> Explanation:
+        rules = self._settings.rules
+        try:
+            return self._diagnose(wrapper_lines, rules)
+        except TaskError as error:
+            failed = Explanation(f"no diagnosis: {error}", is_by_all_rules=False)
+        # A fault in the user's rules must not cost the message as well.
+        if rules and self._settings.messages and self._stopped_at < self._ended_at:
+            with contextlib.suppress(TaskError):
+                failed.job = self._diagnose(wrapper_lines, ()).job
+        return failed
 
-        job = self._failed_job(wrapper_lines, rules)
-        return report_of(job, os.path.basename(self._command[0])) if job else ""
+    def _diagnose(self, wrapper_lines: list[tuple[float, str]], rules: Sequence[str]) -> Explanation:
+        def task() -> str:
+            from traintail.wrapper.diagnosis import explanation
 
-    def _notify(
-        self,
-        wrapper_lines: list[tuple[float, str]],
-        rules: Sequence[str],
-        to: MessageSettings,
-        deadline: float,
-    ) -> str:
-        from traintail.wrapper.messages import tell_owner
+            tails = [relay.tail for relay in reversed(self._relays)]
+            log, dropped = in_order(*tails), sum(tail.dropped_lines for tail in tails)
+            if self._launch_error:
+                log = [(wrapper_lines[-1][0], os.fsencode(self._launch_error + "\n"))]
+            program = os.fsencode(os.path.basename(self._command[0])).decode(errors="replace")
+            return explanation(
+                log, wrapper_lines, rules, program=program, lines_before=dropped, history=self._history
+            )
+
+        return json.decode(self._in_child(task), type=Explanation)
+
+    def _notify(self, job: dict[str, Any], to: MessageSettings) -> str:
+        deadline = (
+            time.monotonic() + 0.9 * self._settings.diagnosis_timeout
+        )  # It must still say what it sent.
+
+        def task() -> str:
+            from traintail.wrapper.messages import tell_owner
+
+            return tell_owner(job, self._command, *to, deadline)
 
         try:
-            job = self._failed_job(wrapper_lines, rules)
-        except UserError:  # A fault in the user's rules must not cost the message as well.
-            job = self._failed_job(wrapper_lines, ())
-        return tell_owner(job, self._command, *to, deadline) if job and job["incidents"] else ""
+            return self._in_child(task)
+        except TaskError as error:
+            return f"no message: {error}"
 
-    def _failed_job(
-        self, wrapper_lines: list[tuple[float, str]], rules: Sequence[str]
-    ) -> dict[str, Any] | None:
-        from traintail.wrapper.diagnosis import failed_job
-
-        tails = [relay.tail for relay in reversed(self._relays)]
-        log = in_order(*tails)
-        if self._launch_error:
-            log = [(wrapper_lines[-1][0], os.fsencode(self._launch_error + "\n"))]
-        return failed_job(log, wrapper_lines, rules, lines_before=sum(tail.dropped_lines for tail in tails))
+    def _in_child(self, task: Callable[[], str]) -> str:
+        seconds = self._settings.diagnosis_timeout
+        return isolated(task, self._supervisor, seconds, lambda: self._stopped_at > self._ended_at)

@@ -6,8 +6,11 @@ import re
 import sys
 from collections.abc import Sequence
 
+from msgspec import DecodeError, json
+
 from traintail.classify.classifier import Classifier
 from traintail.classify.loading import cached_classifier, load_classifier
+from traintail.diagnose.history import Failure
 from traintail.logging_setup import PREFIX
 from traintail.model import Outcome
 from traintail.parse.formats.wrapper import WRAPPER_LINES
@@ -17,28 +20,42 @@ from traintail.report.terminal import wants_colour
 from traintail.report.text import TextReport
 from traintail.store.queries import Json
 from traintail.tail_diagnosis import diagnose_tail
+from traintail.wrapper.explanation import Explanation
 
 # Compiling the rules takes seconds, which a command that succeeded waits for only if it printed one of these.
 _SIGN_OF_A_CRASH = re.compile(rb"traceback|error|exception|fatal|killed|abort|segmentation|core dumped|panic")
 
 
-def failed_job(
+def explanation(
     log: list[tuple[float, bytes]],
     wrapper_lines: Sequence[tuple[float, str]],
     rules: Sequence[str],
     *,
+    program: str,
     lines_before: int,
-) -> Json | None:
-    """Return the job as `scan` gives it, if it failed. The last of the wrapper's lines is the exit line."""
+    history: str,
+) -> str:
+    """Return an `Explanation` as JSON. The last of the wrapper's lines is the exit line."""
     outcome = _outcome(wrapper_lines)
     if outcome is None or not (classifier := _classifier(outcome, log, rules)):
-        return None
+        return "{}"
+    notes, earlier = "", []
+    try:
+        earlier = json.decode(history or "[]", type=list[Failure])
+    except DecodeError as error:
+        notes = f"\nthe file of --history is not one that traintail wrote, so it is not used: {error}"
     ended_at = wrapper_lines[-1][0]
-    job = diagnose_tail(log, outcome, ended_at, classifier, name="output", lines_before=lines_before)
-    return None if outcome.result == "success" and job["state"] != "failed" else job
+    found = diagnose_tail(
+        log, outcome, ended_at, classifier, name="output", lines_before=lines_before, earlier=earlier
+    )
+    if outcome.result == "success" and found.job["state"] != "failed":
+        return "{}"
+    history = "" if notes else json.encode(found.failures).decode()
+    job = found.job | {"incidents": found.job["incidents"][-1:]}
+    return json.encode(Explanation(_report(found.job, program) + notes, job, history)).decode()
 
 
-def report_of(job: Json, program: str) -> str:
+def _report(job: Json, program: str) -> str:
     columns = 110
     with contextlib.suppress(OSError):
         columns = min(os.get_terminal_size(2).columns or columns, 140)

@@ -13,51 +13,48 @@ from traintail.config import without_urls
 from traintail.errors import UserError
 from traintail.wrapper.supervisor import Supervisor
 
-_MOST_BYTES = 1 << 18
+_MOST_BYTES = 1 << 22
+_FAILED = 3  # The child exits so when its text is the reason for a failure.
+
+
+class TaskError(Exception):
+    """The task gave no result. The message says why, in one line."""
 
 
 def isolated(
-    task: Callable[[], str],
-    product: str,
-    supervisor: Supervisor,
-    seconds: float,
-    is_stopped: Callable[[], bool],
+    task: Callable[[], str], supervisor: Supervisor, seconds: float, is_stopped: Callable[[], bool]
 ) -> str:
-    """Return the task's text, or one line that says why there is no `product`."""
+    """Return the task's text, or raise TaskError."""
     try:
         result = mmap.mmap(-1, _MOST_BYTES)
         pid = os.fork()
     except OSError as error:
-        return _none(product, str(error.strerror))
+        raise TaskError(error.strerror) from None
     if not pid:
         try:
-            result.write(_quietly(task, product).encode(errors="replace")[:_MOST_BYTES])
-            os._exit(0)
+            status, text = _quietly(task)
+            result.write(text.encode(errors="replace"))
+            os._exit(status)
         finally:
             os._exit(1)
     with result:
         supervisor.watch(pid)
         supervisor.wait_until(lambda: supervisor.status_of(pid) is not None or is_stopped(), seconds)
-        status = supervisor.status_of(pid)
-        if status is None:
+        ended = supervisor.status_of(pid)
+        if ended is None:
             os.kill(pid, signal.SIGKILL)
-            return _none(
-                product, "interrupted by a signal" if is_stopped() else f"it took more than {seconds:g} s"
-            )
-        if status:
-            return _none(product, f"it ended with status {status}")
-        return result.read().rstrip(b"\0").decode(errors="replace")
+            raise TaskError("interrupted by a signal" if is_stopped() else f"it took more than {seconds:g} s")
+        text = result.read(result.find(b"\0")).decode(errors="replace")
+    if ended:
+        raise TaskError(" ".join(text.split()) if ended == _FAILED else f"it ended with status {ended}")
+    return text
 
 
-def _quietly(task: Callable[[], str], product: str) -> str:
+def _quietly(task: Callable[[], str]) -> tuple[int, str]:
     try:
         warnings.simplefilter("ignore")  # A library's warning would pass for the command's.
-        return task()
+        return 0, task()
     except UserError as error:
-        return _none(product, str(error))
+        return _FAILED, str(error)
     except Exception as error:
-        return _none(product, f"internal error: {without_urls(repr(error))}")
-
-
-def _none(product: str, reason: str) -> str:
-    return f"no {product}: " + " ".join(reason.split())
+        return _FAILED, f"internal error: {without_urls(repr(error))}"

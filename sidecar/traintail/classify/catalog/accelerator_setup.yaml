@@ -4,6 +4,7 @@ rules:
     category: environment
     severity: error
     blame: environment
+    retry: once
     priority: 1
     patterns:
       - 'Couldn''t open iommu group'
@@ -29,6 +30,7 @@ rules:
     category: distributed
     severity: error
     blame: unknown
+    retry: retry
     priority: 2
     exception_patterns:
       - 'Failed to establish SliceBuilder grpc channel'

@@ -38,6 +38,7 @@ rules:
     category: cuda
     severity: error
     blame: unknown
+    retry: stop
     patterns:
       - 'An Internal Compiler Error has occurred'
       - '\[[A-Z]{3}\d{3}\] +Unhandled exception with message'
@@ -100,6 +101,7 @@ rules:
     category: distributed
     severity: error
     blame: unknown
+    retry: retry
     priority: -1
     patterns:
       - '\|CCL_ERROR\| .{0,120}(?:comm_create error|KVS get error)'
@@ -144,6 +146,7 @@ rules:
     category: cuda
     severity: error
     blame: environment
+    retry: once
     priority: 1
     patterns:
       - 'MIOpen Error: .{0,160}(?:while accessing SQLite database|open database file|Db lock has failed|Database is locked)'

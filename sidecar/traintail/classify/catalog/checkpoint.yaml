@@ -152,6 +152,7 @@ rules:
     category: checkpoint
     severity: error
     blame: code
+    retry: once
     exception_patterns:
       - 'Parent directory .* does not exist|RuntimeError: File .* cannot be opened'
       - 'Some tensors share memory|contained shared tensors|trying to save a non contiguous tensor|InvalidCheckpointError|Trying to save an outdated checkpoint|StepAlreadyExistsError'

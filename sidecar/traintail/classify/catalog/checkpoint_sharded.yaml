@@ -22,6 +22,7 @@ rules:
     category: checkpoint
     severity: error
     blame: unknown
+    retry: retry
     priority: -1
     exception_patterns:
       - 'Checkpoint background process is dead|while waiting for response from checkpointer process|Timed out while waiting for async_\w+_complete barrier|Unmatched async calls'

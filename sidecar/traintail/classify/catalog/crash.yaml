@@ -120,6 +120,7 @@ rules:
     category: crash
     severity: fatal
     blame: unknown
+    retry: stop
     outcomes: [136]
     patterns:
       - '(^|[\d\]]|: line \d+: +\d+ )Floating point exception(: 8| *\(core dumped\)|  |$)'

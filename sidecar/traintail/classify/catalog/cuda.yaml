@@ -27,6 +27,7 @@ rules:
     category: cuda
     severity: error
     blame: code
+    retry: once
     patterns:
       - 'an illegal memory access was encountered'
       - 'CUDA_ERROR_(?:ILLEGAL_ADDRESS|MISALIGNED_ADDRESS)'
@@ -53,6 +54,7 @@ rules:
     category: cuda
     severity: error
     blame: unknown
+    retry: retry
     patterns:
       - 'unspecified launch failure'
       - 'an illegal instruction was encountered'
@@ -121,6 +123,7 @@ rules:
     category: cuda
     severity: error
     blame: unknown
+    retry: stop
     exception_patterns:
       - 'Unable to find a valid cuDNN algorithm|(?:GET|FIND) was unable to find an engine|no valid convolution algorithms available'
       - 'Failed to get convolution algorithm|No algorithm (?:without scratch )?worked!|Failed to determine best cudnn convolution algorithm'
@@ -210,6 +213,7 @@ rules:
     category: cuda
     severity: error
     blame: unknown
+    retry: stop
     priority: -1
     exception_patterns:
       - 'triton\.compiler\.(?:errors\.)?CompilationError|PassManager::run failed|Internal Triton PTX codegen error|\bPTXASError\b'

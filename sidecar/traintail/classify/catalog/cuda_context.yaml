@@ -4,6 +4,7 @@ rules:
     category: cuda
     severity: error
     blame: infrastructure
+    retry: retry_elsewhere
     traits: [owner_acts]
     exception_patterns:
       - 'CUDA-capable device(?:s are|\(s\) is/are) busy or unavailable|cudaErrorDevicesUnavailable|CUDA_ERROR_DEVICE_UNAVAILABLE|exclusive-thread device already in use'

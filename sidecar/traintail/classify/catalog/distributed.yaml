@@ -128,6 +128,28 @@ rules:
       - 'Some NCCL operations have failed or timed out. Due to the asynchronous nature of CUDA kernels, subsequent GPU operations might run on corrupted/incomplete data.'
       - '[Rank 3] To avoid data inconsistency, we are taking the entire process down.'
 
+  - id: straggler_detected
+    title: A rank is slower than the others
+    category: performance
+    severity: warning
+    blame: unknown
+    traits: [straggler]
+    patterns:
+      - 'STRAGGLER DETECTION WARNING: .{0,80}ranks: .(?:StragglerId\(rank=)?(?P<rank>\d+)(?:, node=.(?P<node>[\w.-]+))?'
+      - '(?i)straggler (?:detected|found)[^\d]{0,20}rank[ :=]{0,2}(?P<rank>\d+)'
+      - '(?i)rank (?P<rank>\d+) is (?:a|the) straggler'
+    unless: ['(?i)\bno straggler']
+    advice: >-
+      Compare that GPU's clocks and temperature with the others' (`nvidia-smi -q -d CLOCK,TEMPERATURE`), and check that
+      its rank gets no more data than they do. Every rank waits for the slowest.
+    examples:
+      - "STRAGGLER DETECTION WARNING: Some GPUs have worse relative performance. Affected ranks: {StragglerId(rank=11, node='gpu-2')}"
+      - 'STRAGGLER DETECTION WARNING: Some GPUs performance dropped. Affected ranks: [5, 6]'
+      - 'Straggler detected: rank 3 took 4.1 s'
+      - 'rank 3 is a straggler'
+    counterexamples:
+      - 'No straggler detected on rank 0'
+
   - id: collective_stalled
     title: Ranks are waiting for a straggler
     category: distributed

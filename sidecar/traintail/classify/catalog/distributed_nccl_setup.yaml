@@ -5,6 +5,7 @@ rules:
     category: distributed
     severity: error
     blame: environment
+    retry: once
     exception_patterns:
       - 'NCCL WARN (?:failed to peer with device \d|cudaIpcGetMemHandle failed|P2P is disabled between NVLINK connected GPUs|Cuda failure (?:\d+ )?''peer (?:access is not supported|mapping resources exhausted))'
       - 'series doesn''t support faster communication broadband via P2P'
@@ -22,6 +23,7 @@ rules:
     category: distributed
     severity: error
     blame: environment
+    retry: once
     exception_patterns:
       - 'NCCL WARN (?:Error while attaching to shared memory segment|Call to shm_open failed ?: No such file)'
     advice: >-

@@ -19,6 +19,7 @@ rules:
     category: environment
     severity: error
     blame: environment
+    retry: once
     priority: -1
     exception_patterns:
       - '\bRuntimeEnvSetupError\b|Failed to set up runtime environment'

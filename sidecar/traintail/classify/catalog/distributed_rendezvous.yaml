@@ -4,6 +4,7 @@ rules:
     category: distributed
     severity: error
     blame: environment
+    retry: retry
     patterns:
       - 'The server socket has failed to listen on any local network address'
     exception_patterns:
@@ -25,6 +26,7 @@ rules:
     category: distributed
     severity: error
     blame: environment
+    retry: once
     priority: 1
     patterns:
       - 'network addresses of \(.*\) cannot be retrieved \(gai error'
@@ -162,6 +164,7 @@ rules:
     category: distributed
     severity: error
     blame: environment
+    retry: once
     priority: -1
     patterns:
       - 'Gloo connectFullMesh failed with'
@@ -179,6 +182,7 @@ rules:
     category: distributed
     severity: error
     blame: environment
+    retry: retry
     patterns:
       - 'Failed to connect to GCS within \d+ seconds'
     exception_patterns:

@@ -21,6 +21,7 @@ rules:
     category: distributed
     severity: error
     blame: environment
+    retry: once
     patterns:
       - 'Bootstrap ?: no socket interface found'
       - 'NCCL WARN Error: network \S.{0,20} not found'
@@ -54,6 +55,7 @@ rules:
     category: distributed
     severity: error
     blame: environment
+    retry: once
     priority: 1
     patterns:
       - 'Call to ibv_(?:reg_mr\w*|reg_dmabuf_mr|create_cq|create_qp) failed'
@@ -76,6 +78,7 @@ rules:
     category: distributed
     severity: error
     blame: infrastructure
+    retry: retry
     patterns:
       - 'Assertion failure at \S*\b(?:psm[23]?|ptl_am|ptl_ips)\S*:\d+: '
     advice: >-
@@ -89,6 +92,7 @@ rules:
     category: distributed
     severity: error
     blame: unknown
+    retry: retry
     priority: -1
     traits: [vague]
     patterns:
@@ -129,6 +133,7 @@ rules:
     category: distributed
     severity: error
     blame: environment
+    retry: once
     priority: -1
     patterns:
       - 'UCX  ERROR '
@@ -169,6 +174,7 @@ rules:
     category: distributed
     severity: fatal
     blame: environment
+    retry: once
     patterns:
       - 'There are not enough slots available in the system to satisfy'
       - '(?:ORTE|PRTE) was unable to reliably start one or more daemons'

@@ -255,6 +255,7 @@ rules:
     category: environment
     severity: error
     blame: environment
+    retry: once
     patterns:
       - 'pyxis: (container start failed|couldn.t start container|failed to import docker image)'
       - 'nvidia-container-cli: (initialization|requirement|mount|device) error'
@@ -300,6 +301,7 @@ rules:
     severity: fatal
     blame: environment
     role: wrapper
+    retry: stop
     outcomes: [126, 127]
     advice: >-
       Check the job's command with `command -v NAME` after the script has loaded its modules and environment. Status

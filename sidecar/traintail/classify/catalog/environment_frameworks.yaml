@@ -109,6 +109,7 @@ rules:
     category: environment
     severity: error
     blame: environment
+    retry: once
     priority: -1
     exception_patterns:
       - 'No matching distribution found for |Could not find a version that satisfies the requirement|Failed building wheel for '

@@ -4,6 +4,7 @@ rules:
     category: environment
     severity: error
     blame: environment
+    retry: once
     priority: 1
     exception_patterns:
       - 'No (CUDA|HIP) GPUs are available|Found no NVIDIA driver'

@@ -80,6 +80,7 @@ rules:
     category: hardware
     severity: error
     blame: infrastructure
+    retry: retry
     priority: 1
     patterns:
       - 'Got completion (?:from peer .{0,120})?with (?:error|status)[ =]'

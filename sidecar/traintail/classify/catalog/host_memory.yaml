@@ -47,6 +47,7 @@ rules:
     category: host_memory
     severity: fatal
     blame: unknown
+    retry: stop
     traits: [signal_only]
     outcomes: [137, Vanished]
     patterns:
@@ -248,6 +249,7 @@ rules:
     category: host_memory
     severity: error
     blame: environment
+    retry: once
     patterns:
       - 'libgomp: Thread creation failed'
       - 'blas_thread_init: pthread_create failed'

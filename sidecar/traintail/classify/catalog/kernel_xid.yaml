@@ -177,6 +177,7 @@ rules:
     category: cuda
     severity: error
     blame: unknown
+    retry: retry
     priority: 1
     traits: [kernel_event]
     patterns:

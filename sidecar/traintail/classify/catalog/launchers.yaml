@@ -153,6 +153,7 @@ rules:
     severity: error
     blame: infrastructure
     role: wrapper
+    retry: retry_elsewhere
     patterns:
       - 'DUE TO JOB NOT ENDING WITH SIGNALS'
       - 'srun: error: Timed out waiting for job step to complete'

@@ -79,6 +79,7 @@ rules:
     category: numerics
     severity: error
     blame: unknown
+    retry: stop
     priority: -1
     exception_patterns:
       - 'Tensor had (?:NaN|Inf|-Inf|\+Inf)\b|Nan in summary histogram|Infinity in summary histogram|Detected Infinity or NaN|invalid value \((?:nan|inf)\) encountered in'
@@ -265,6 +266,7 @@ rules:
     category: numerics
     severity: fatal
     blame: code
+    retry: once
     priority: 2
     patterns:
       - 'Assertion `Loss or gradient norm is not finite'

@@ -96,6 +96,7 @@ rules:
     category: remote
     severity: error
     blame: environment
+    retry: once
     exception_patterns:
       - 'CERTIFICATE_VERIFY_FAILED|certificate verify failed|\bSSL(EOF|CertVerification|ZeroReturn)?Error|Problem with the SSL CA cert'
     advice: >-

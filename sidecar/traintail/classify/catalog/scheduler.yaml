@@ -40,7 +40,7 @@ rules:
     severity: fatal
     blame: scheduler
     priority: 1
-    traits: [verdict]
+    traits: [verdict, preemption]
     outcomes: [PREEMPTED, REQUEUED, Preempted]
     patterns:
       - 'CANCELLED AT .* DUE TO (PREEMPTION|JOB REQUEUE)'
@@ -69,7 +69,7 @@ rules:
     category: scheduler
     severity: fatal
     blame: scheduler
-    traits: [verdict]
+    traits: [verdict, preemption]
     outcomes: [Evicted]
     patterns:
       - 'The node was low on resource: '
@@ -136,6 +136,7 @@ rules:
     category: scheduler
     severity: error
     blame: scheduler
+    retry: once
     outcomes: [UnexpectedAdmissionError]
     patterns:
       - 'error: Unable to (create (job )?step|allocate resources|confirm allocation)'

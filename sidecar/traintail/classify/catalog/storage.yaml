@@ -5,6 +5,7 @@ rules:
     category: storage
     severity: error
     blame: infrastructure
+    retry: stop
     priority: 1
     patterns:
       - 'No space left on device'
@@ -24,6 +25,7 @@ rules:
     category: storage
     severity: error
     blame: infrastructure
+    retry: stop
     traits: [owner_acts]
     priority: 1
     patterns:
@@ -42,6 +44,7 @@ rules:
     category: storage
     severity: error
     blame: infrastructure
+    retry: once
     traits: [owner_acts]
     patterns:
       - 'PytorchStreamWriter failed'
@@ -143,6 +146,7 @@ rules:
     category: storage
     severity: error
     blame: environment
+    retry: once
     exception_patterns:
       - '[Uu]nable to lock (the )?file|No locks available|database is locked|The file lock .* could not be acquired|does not appear to support flock|file locking disabled on this file system'
     advice: >-
@@ -156,6 +160,7 @@ rules:
     category: storage
     severity: error
     blame: environment
+    retry: once
     priority: -1
     exception_patterns:
       - '\[Errno 16\] Device or resource busy: |\[Errno 39\] Directory not empty|\[Errno 18\] Invalid cross-device link|\[Errno 36\] File name too long|\[Errno 95\] Operation not supported: |No usable temporary directory found|Failed to create a (directory|NewWriteableFile)'
@@ -170,6 +175,7 @@ rules:
     category: storage
     severity: error
     blame: environment
+    retry: retry
     priority: 1
     exception_patterns:
       - 'No such file or directory: ''[^'']*(/\.triton/|(triton|inductor|torch_compile)[_-]cache|/torchinductor_|\.(cubin|ttir|ttgir|llir|hsaco)\b)'

@@ -39,6 +39,7 @@ rules:
     severity: error
     blame: code
     role: wrapper
+    retry: stop
     priority: -2
     traits: [holds_cause]
     exception_patterns:
@@ -58,6 +59,7 @@ rules:
     severity: error
     blame: code
     role: wrapper
+    retry: stop
     priority: -2
     traits: [holds_cause]
     patterns:

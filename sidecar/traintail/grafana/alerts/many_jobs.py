@@ -97,6 +97,8 @@ def _mass_failure() -> list[Alert]:
         "failed": "jobs failed",
         "stalled": "jobs are stalled",
         "nan_loss": "jobs logged a NaN loss",
+        "loss_spike": "jobs have a loss spike",
+        "slow": "jobs have slowed down",
         "node_fault": "nodes report a fault",
         "new_class": "error classes are new",
     }

@@ -1,9 +1,10 @@
-"""These alerts fire on problems that print no error in the job's log: stalls, NaN loss and node faults."""
+"""These alerts fire on problems that print no error in the job's log: stalls, conditions and node faults."""
 
 from traintail.grafana.alerts.alert import JOB_NAME, Alert, Group, job_path, label_of
 from traintail.grafana.alerts.classes import CLASS_PATH
 from traintail.grafana.options import AlertOptions
 from traintail.grafana.promql import JOB, OWNED_JOB, span
+from traintail.report.formats import CONDITION_ADVICE
 
 _STALLED = "traintail_job_stalled_timestamp_seconds"
 
@@ -14,10 +15,10 @@ def silent_group(options: AlertOptions) -> Group:
     def recent(metric: str, by: str) -> str:
         return f"max by ({by}) (last_over_time({metric}[{window}])) > time() - {options.alert_duration:.0f}"
 
-    def for_each_owner(jobs: str, problem: str) -> str:
-        info = f'traintail_job_problem_info{{problem="{problem}"}}'
+    def for_each_owner(jobs: str) -> str:
+        info = 'traintail_job_problem_info{problem="stalled"}'
         owners = f"group by ({OWNED_JOB}) ({info} or on ({JOB}) last_over_time({info}[{window}]))"
-        unowned = f"group by ({JOB}) (last_over_time(traintail_job_{problem}_timestamp_seconds[{window}]))"
+        unowned = f"group by ({JOB}) (last_over_time({_STALLED}[{window}]))"
         return f"({jobs})\n* on ({JOB}) group_right () ({owners}\n  or on ({JOB}) {unowned})"
 
     # The alert keeps firing while nobody exports the job, or each restart of traintail would page again.
@@ -29,25 +30,13 @@ def silent_group(options: AlertOptions) -> Group:
     stalled = Alert(
         "TraintailJobStalled",
         "critical",
-        for_each_owner(is_stalled, "stalled"),
+        for_each_owner(is_stalled),
         JOB_NAME + " has stopped making progress",
         job_path("jobs", "name"),
         meaning="A job that has not ended has shown no progress for far longer than its own rhythm.",
         action="Take stack dumps of its ranks (`py-spy dump`) and look for the one that is not in the "
         "collective. Then restart it from its checkpoint: it holds its GPUs until a timeout.",
         audience="owner",
-    )
-    nan_loss = Alert(
-        "TraintailNanLoss",
-        "warning",
-        for_each_owner(recent("traintail_job_nan_loss_timestamp_seconds", JOB), "nan_loss"),
-        JOB_NAME + " logged a NaN or infinite loss",
-        job_path("jobs", "name"),
-        meaning="A job logged a loss that is not a number. It may run on, and learn nothing.",
-        action="Check the loss curve. If it has not recovered, stop the job and resume from a checkpoint "
-        "before the NaN, with a lower learning rate, gradient clipping, or that batch left out.",
-        audience="owner",
-        blame="code",
     )
     info = f"last_over_time(traintail_class_info{{class=%q}}[{window}])"
     node_fault = Alert(
@@ -61,4 +50,46 @@ def silent_group(options: AlertOptions) -> Group:
         audience="operators",
         blame="infrastructure",
     )
-    return Group("traintail-silent-failures", [stalled, nan_loss, node_fault])
+    return Group("traintail-silent-failures", [stalled, *_conditions(window), node_fault])
+
+
+def _conditions(window: str) -> list[Alert]:
+    def alert(name: str, kind: str, summary: str, meaning: str, blame: str) -> Alert:
+        series = f'traintail_job_condition{{condition="{kind}"}}'
+        # As with a stall, the alert keeps firing while nobody exports the job.
+        holds = f"{series} or (last_over_time({series}[{window}]) unless on ({JOB}) traintail_job_state)"
+        return Alert(
+            name,
+            "warning",
+            f"max by ({OWNED_JOB}) ({holds})",
+            f"{JOB_NAME} {summary}",
+            job_path("jobs", "name"),
+            meaning=f"{meaning} The alert ends when the job recovers.",
+            action=CONDITION_ADVICE[kind],
+            audience="owner",
+            blame=blame,
+        )
+
+    return [
+        alert(
+            "TraintailNanLoss",
+            "nan_loss",
+            "logged a NaN or infinite loss",
+            "A job's loss or gradient has stayed NaN or infinite for more than a few skipped steps.",
+            "code",
+        ),
+        alert(
+            "TraintailLossSpike",
+            "loss_spike",
+            "has a loss far above its recent level",
+            "A job's loss has risen far above its own recent level, and stayed there.",
+            "code",
+        ),
+        alert(
+            "TraintailJobSlow",
+            "slow",
+            "has slowed down",
+            "A job's steps have taken far longer than its own usual time for some minutes.",
+            "unknown",
+        ),
+    ]

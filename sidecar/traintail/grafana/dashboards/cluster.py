@@ -39,7 +39,7 @@ def _headlines() -> list[Panel]:
         ),
         stat(
             "GPU-hours lost",
-            "From each failed job's last logged checkpoint to its failure, where its GPU count is known.",
+            "The unsaved work, the hang and the restart of each failure, as far as they are known.",
             or_zero(f"sum{figures.lost_gpu_hours()}"),
             above_zero="orange",
         ),

@@ -70,7 +70,7 @@ def _headlines() -> list[Panel]:
         stat("Latest loss", "The last finite loss that the job logged.", {_NAME: _last("loss")}, unit="none"),
         stat(
             "GPU-hours lost",
-            "From the last logged checkpoint to each failure, where the GPU count is known.",
+            "The unsaved work, the hang and the restart of each failure, as far as they are known.",
             or_zero(f"sum{figures.lost_gpu_hours()}"),
             above_zero="orange",
         ),

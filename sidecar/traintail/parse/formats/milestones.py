@@ -38,6 +38,12 @@ FINISHED = Table(
     Format(r"Optimization Done\.", "Optimization Done."),
     Format("worker group successfully finished", "[default] worker group successfully finished."),
     Format(r"\d exits successfully\.", "Process 71 exits successfully."),
+    Format("[Ss]topping[ _]early", "Stopping early after 12 epochs"),
+    Format("End of training", "| End of training | test loss 4.5"),
+    Format("Total training time: ", "d2.engine.hooks INFO: Total training time: 2:10:05 (0:00:20 on hooks)"),
+    Format(r"^Training time \d+:\d\d:\d\d$", "Training time 2:10:05"),  # torchvision's reference scripts
+    Format(r"\d epochs completed in ", "80 epochs completed in 1.5 hours."),  # Ultralytics
+    Format("Final validation metrics: ", "Final validation metrics: {'score': 0.5}"),  # verl
     Format(r"\d: early stopping|[Ee]arly stopping (?:triggered|at )", "Epoch 12: early stopping"),
 )
 CHECKPOINT = Table(
@@ -46,6 +52,7 @@ CHECKPOINT = Table(
     Format("[Cc]heckpoint (?:has been |successfully |was )?saved", "Checkpoint saved"),
     Format("Model (?:weights )?saved (?:in|to) ", "Model weights saved in out/model.bin"),
     Format("Saving current state to ", "Saving current state to out/500"),
+    Format("Writing model shards: 100%", "Writing model shards: 100%|####| 1/1 [00:02<00:00,  2.00s/it]"),
     Format("Snapshotting to ", "Snapshotting to binary proto file out/500"),
     Format("Finished (?:asynchronous )?save ", "Finished asynchronous save in 2.5 seconds"),
 )

@@ -13,58 +13,84 @@ class Spelling(Format):
 
     `in_prose` marks words that other messages use too. They are progress only where the line has a
     measurement, or nothing but counters. With `beside`, it is progress only beside one of those fields.
+    A `bar` counts anything, so the reader decides from the lines around it whether it is the training's.
+    `uneven` steps differ in length by their nature, so they show no slowdown.
     A `loose` spelling is never the training's progress, but does show that a job went on after an error.
     """
 
     def __init__(
-        self, *declared: str, in_prose: bool = False, beside: Sequence[str] = (), loose: bool = False
+        self,
+        *declared: str,
+        in_prose: bool = False,
+        beside: Sequence[str] = (),
+        bar: bool = False,
+        uneven: bool = False,
+        loose: bool = False,
     ) -> None:
         super().__init__(*declared)
         self.in_prose, self.beside, self.loose = in_prose, beside, loose
+        self.bar, self.uneven = bar, uneven
 
 
 _IS = r"(?:\", \"value)?[\"']? {0,3}[:=#]? {0,12}[\[\"']? {0,12}"  # MLPerf has `"key": "loss", "value": 2.5`.
 _COUNT = r"(?:\d{1,3}(?:,\d{3}){1,4}(?!\d)|\d{1,15})(?!\.?\d)"
 _STEP = rf"(?P<step>{_COUNT})(?:\]? ?(?:/|of) {{0,12}}(?P<total_steps>{_COUNT}))?"
 _DECIMAL = r"\d{1,15}(?:\.\d{1,20})?"
-_STEP_WORD = r"(?<![\w/.-])(?:train_|ch_)?(?:step|iter(?:ation)?)"
-_IN_BRACKETS = rf"[\d\]] {{0,3}}\[ *(?P<step>\d{{1,15}})/ *(?P<total_steps>{_COUNT})"
+_STEP_WORD = r"(?<![\w/.-])(?:train_|ch_|acc_)?(?:step|iter(?:ation)?(?:\(train\))?)"
+_IN_BRACKETS = rf"[\d\]][:,]? {{0,3}}[\[(] *(?P<step>\d{{1,15}})/ *(?P<total_steps>{_COUNT})"
 _TQDM = r"(?:\| ?|^|: )(?P<step>\d{1,15})(?:/(?P<total_steps>\d{1,15})|it) (?:\[|[━╸╺ ]+)\d+:\d\d"
-# Bars also show downloads and datasets, so the caption must be empty or speak of training, and the unit too.
-_CAPTION = (
-    r"^(?=[ \d]*(?:[%|/]|it )|[^%]*(?:train|epoch|step|iter))(?=.*(?:it/s|s/it|step|iter|batch|epoch)).*?"
-)
+# Bars also show downloads and datasets, so the unit must be one of training, and so must any caption.
+_UNIT = r"(?=.*(?:it/s|s/it|step|iter|batch|epoch))"
+_CAPTION = r"^(?=[^%]*(?:train|epoch|step|iter))"
+_NO_CAPTION = r"^(?=[ \d]*(?:[%|/]|it ))"
 
 PROGRESS = Table(
     Spelling(
         rf"loss(?:_step|_epoch|/train| \(?(?:avg|mse|ce)\)?)?{_IS}(?:tensor\()?"
-        r"(?P<loss>-?(?:\d+\.\d+(?:e[-+]?\d+)?|\d+e[-+]?\d+|(?:nan|inf(?:inity)?)\b))",
+        r"(?P<loss>-?(?:\d+\.\d+(?:e[-+]?\d+)?|\d+e[-+]?\d+|(?:nan|inf(?:inity)?)\b"
+        r"|\d+(?=[\"'][,}])))",
         "train_loss: 2.5",
+        "{'loss': '7', 'epoch': '1'}",
         in_prose=True,
     ),
     Spelling(
-        rf"(?<![a-z_/-])epoch(?:_num)?{_IS}(?P<epoch>{_DECIMAL})(?: ?(?:/|of) ?(?P<total_epochs>\d{{1,9}}))?",
+        r"^ *(?P<epoch>\d{1,6})/(?P<total_epochs>\d{1,6}) +[\d.]+g .{0,120}?: +\d+%.{0,200}?"  # Ultralytics
+        r"[ |](?P<step>\d{1,9})/(?P<total_steps>\d{1,9}) ",
+        "   2/80   11.3G   1.5   1.4   17   960: 7% ╸──── 245/3471 8.7it/s 27.8s<6:11",
+    ),
+    Spelling(
+        rf"(?<![a-z_/-])epoch(?:_num|\(train\))?{_IS}(?P<epoch>{_DECIMAL})(?!\d*%)"
+        r"(?:\]? ?(?:/|of) {0,4}(?P<total_epochs>\d{1,9}))?",
         "Epoch 2/10",
         in_prose=True,
     ),
+    Spelling(
+        rf"^epoch \d+, global step (?P<step>{_COUNT})", "Epoch 7, global step 700: 'acc' was not in top 1"
+    ),  # Lightning
     Spelling(
         r"^ *(?P<step>\d{1,15})/(?:(?P<total_steps>\d{1,15})|unknown) (?:\[[=>.]+\]|━|- \d+m?s)",  # Keras
         " 40/500 [=>......] - ETA: 9s - loss: 0.61",
         beside=("loss",),
     ),
-    Spelling(
-        _CAPTION + _TQDM, " 30%|███   | 30/100 [01:00<02:20,  2.00s/it]", "Training: 30it [00:06, 5.00it/s]"
-    ),
+    Spelling(f"{_CAPTION}{_UNIT}.*?{_TQDM}", "Training: 30it [00:06, 5.00it/s]"),
+    Spelling(f"{_NO_CAPTION}{_UNIT}.*?{_TQDM}", " 30%|███   | 30/100 [01:00<02:20,  2.00s/it]", bar=True),
     Spelling(_TQDM, "Fold A:  30%|###   | 30/100 [01:00<02:20, loss=0.75]", beside=("loss",)),
     Spelling(rf"(?:global[_ ]steps?|num_updates|step_num){_IS}{_STEP}", "num_updates=70", in_prose=True),
     Spelling(rf"{_STEP_WORD}{_IS}{_STEP}", "Step 1,200/10,000", "train_step=70", in_prose=True),
-    Spelling(rf"(?<![\w/.-])(?:update|episode){_IS}{_STEP}", "update=70 reward=0.5", in_prose=True),
+    Spelling(rf"(?<![\w/.-])update{_IS}{_STEP}", "update=70 reward=0.5", in_prose=True),
+    Spelling(rf"(?<![\w/.-])episode{_IS}{_STEP}", "episode 70 reward 0.5", in_prose=True, uneven=True),
     Spelling(
         r"^\[(?P<step>\d{1,9})\]\s+[\w'-]+[ -][\w@-]+: ?\d", "[17]\tvalid-error:0.25"
     ),  # XGBoost, LightGBM
     Spelling(rf"{_STEP_WORD}s{_IS}{_STEP}", "steps: 70, loss: 2.5", beside=("loss",), in_prose=True),
     Spelling(
         rf"(?<![\w-])batch(?:_idx)?{_IS}{_STEP}", "Epoch 2, batch 70", beside=("epoch", "loss"), in_prose=True
+    ),
+    Spelling(
+        r"(?<![\d.])(?P<step>\d{1,15})/ *(?P<total_steps>\d{1,15}) batches",
+        "| epoch 5 | 200/ 2983 batches | loss 4.5",
+        beside=("loss",),
+        in_prose=True,
     ),
     Spelling(
         rf"(?:epoch|loss).{{0,200}}?{_IN_BRACKETS}",
@@ -74,6 +100,12 @@ PROGRESS = Table(
     ),
     Spelling(
         rf"{_IN_BRACKETS}.{{0,500}}?(?:loss|epoch)", "[3/9][20/500] Loss_D: 0.5 loss: 4.5", in_prose=True
+    ),
+    Spelling(
+        rf"^[\[(]? *(?P<step>\d{{1,15}})(?: ?/ *(?P<total_steps>{_COUNT})[\])]?|\])[ :|-]+[\w/ ]{{0,24}}loss",
+        "70/500 train_loss: 2.5",
+        "[  70] train/loss=2.5",
+        in_prose=True,
     ),
     Spelling(
         r"(?:\b(?:steps?|iter(?:ation)?s?|batch)|[/-]epoch)[ :=\[#\"']{1,6}(?P<step>\d+)",
@@ -95,6 +127,23 @@ PROGRESS = Table(
     Spelling(
         rf"(?:time per iteration \(s\): *|train_step_timing in s[:=] ?)(?P<seconds_per_step>{_DECIMAL})",
         "global_step: 9 | train_step_timing in s: 2.0",
+    ),
+    scanned=False,
+)
+
+# A trainer may print its settings as it starts. These tell of its end, and never that it stopped short.
+_SETTING = r"[\"']?[ .]{0,60}[:= ] *[\"']?"
+PLANS = Table(
+    Format(
+        r"(?<![\w/])(?:(?:num|n|max|total|train|training)[_ -]?){0,2}"
+        rf"epochs{_SETTING}(?P<epochs>\d{{1,6}})\b",
+        "Namespace(lr=0.1, num_train_epochs=12)",
+    ),
+    Format(r"(?:max:|training for) (?P<epochs>\d{1,6}) epochs", "Starting training for 12 epochs"),
+    Format(
+        r"(?<![\w/])(?:(?:num|n|max|total|train|training|optimization|number of)[_ -]){1,3}"
+        rf"(?:steps|iters?|iterations|updates?){_SETTING}(?P<steps>{_COUNT})",
+        "Total optimization steps = 1,200",
     ),
     scanned=False,
 )

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from traintail.store.limits import RECENT_SECONDS
+from traintail.store.limits import DAY, RECENT_SECONDS
 from traintail.store.series import count_job_series
 
 INCIDENTS_PER_JOB = 20
+COST_DAYS, COSTLIEST = 7, 20
 PROGRESS_FIELDS = ("step", "total_steps", "epoch", "loss", "steps_per_second", "time")
 # Runs with one name share their series, and the latest run stands for them.
 LATEST_RUN = """(SELECT rowid FROM jobs WHERE namespace = series.namespace AND name = series.name
@@ -26,6 +27,18 @@ _TROUBLED_JOBS = """
     SELECT id, namespace, name, owner, family, max({0}) AS at FROM jobs INDEXED BY {1}
     WHERE {0} IS NOT NULL AND {0} >= {2} GROUP BY namespace, name, owner ORDER BY at DESC"""
 _TROUBLED_JOB = "id, namespace, name, owner, family, at"
+# A job that has ended keeps its condition for as long as other trouble is recent, so that its alert fires.
+_CONDITIONS = f"""
+    SELECT id, namespace, name, owner, family, kind, max(seen_at) AS at
+    FROM job_conditions CROSS JOIN jobs ON id = job_id
+    WHERE seen_at IS NOT NULL
+    AND (state = 'running' OR seen_at > (SELECT clock FROM ledger) - {RECENT_SECONDS})
+    GROUP BY namespace, name, owner, kind ORDER BY at DESC"""
+_COSTS = f"""
+    SELECT {{0}} AS name, sum(gpu_hours_lost) * 3600 AS lost
+    FROM incidents INDEXED BY incidents_with_cost CROSS JOIN jobs ON jobs.id = job_id
+    WHERE gpu_hours_lost IS NOT NULL AND time >= (SELECT clock FROM ledger) - {COST_DAYS * DAY}
+    AND reported_at IS NOT NULL GROUP BY 1 ORDER BY lost DESC, 1 LIMIT {COSTLIEST}"""
 _NODES = "SELECT node, class, fault_at FROM node_alerts WHERE fault_at >= :since ORDER BY fault_at DESC"
 _CLASSES = """
     SELECT id, 3 + has_failed + by_rule + is_secondary + 2 * (returned_at IS NOT NULL) AS cost,
@@ -35,7 +48,8 @@ _CLASSES = """
 _PROGRESS = f"""
     SELECT series.id, series.namespace, series.family,
            (SELECT count(*) FROM json_each(CAST(record AS TEXT), '$.progress')
-            WHERE key IN {PROGRESS_FIELDS} AND value IS NOT NULL) + (owner != '') AS cost
+            WHERE key IN {PROGRESS_FIELDS} AND value IS NOT NULL)
+           + (owner != '') + (goodput IS NOT NULL) AS cost
     FROM series CROSS JOIN jobs ON jobs.rowid = {LATEST_RUN}
     ORDER BY state NOT IN ('running', 'stalled'), series.id"""
 _TOTALS = """
@@ -67,6 +81,7 @@ class Candidates(NamedTuple):
     incidents: list[Candidate]
     classes: list[Candidate]
     progress: list[Candidate]
+    costs: list[Candidate]
 
 
 class _Incident(NamedTuple):
@@ -102,15 +117,19 @@ def find_candidates(db: sqlite3.Connection) -> Candidates:
     alerts = [_failure(incident, recent) for incident in incidents if not incident.backlog]
     for kind, query in (
         ("stalled", _TROUBLED_JOBS.format("stalled_at", "jobs_stalled", 0)),
-        ("nan_loss", _TROUBLED_JOBS.format("nan_loss_at", "jobs_at_nan", ":since")),
+        ("nan_logged", _TROUBLED_JOBS.format("nan_loss_at", "jobs_at_nan", ":since")),
     ):
         alerts += [
             Candidate(
                 kind, job_id, 1 + bool(owner), (namespace, name, owner), namespace, family,
-                is_recent=kind == "stalled" or at > recent,
+                is_recent=kind == "stalled",  # No alert reads the other, but it keeps its reserved room.
             )
-            for job_id, namespace, name, owner, family, at in rows(query, _TROUBLED_JOB)
+            for job_id, namespace, name, owner, family, _ in rows(query, _TROUBLED_JOB)
         ]  # fmt: skip
+    alerts += [
+        Candidate(kind, job_id, 1, (namespace, name, owner), namespace, family, is_recent=True)
+        for job_id, namespace, name, owner, family, _, kind in rows(_CONDITIONS, f"{_TROUBLED_JOB}, kind")
+    ]
     alerts += [
         Candidate("node_fault", (node, class_id), 1, node, class_id=class_id, is_recent=at > recent)
         for node, class_id, at in rows(_NODES, "node, class, fault_at")
@@ -132,6 +151,11 @@ def find_candidates(db: sqlite3.Connection) -> Candidates:
             Candidate("progress", series_id, cost, series_id, namespace, family)
             for series_id, namespace, family, cost in rows(_PROGRESS, "id, namespace, family, cost")
             if cost
+        ],
+        [
+            Candidate("cost", (by, name, lost), 1, name)
+            for by in ("class", "owner", "node")
+            for name, lost in rows(_COSTS.format(by), "name, lost")
         ],
     )
 

@@ -1,5 +1,6 @@
 """A ledger exports these metrics, in `hub` and in `run` with no hub. Their names and labels never change."""
 
+from traintail.serve.metrics.candidates import COST_DAYS, COSTLIEST
 from traintail.serve.metrics.messages import MESSAGES
 from traintail.serve.metrics.metric import Metric, counter
 
@@ -21,6 +22,16 @@ def _problem(name: str, text: str) -> Metric:
 
 def _class_time(name: str, value: str, text: str) -> Metric:
     return Metric(f"traintail_class_{name}_seconds", text, ("class",), "shown_classes", value)
+
+
+def _cost(by: str, label: str, noun: str) -> Metric:
+    return Metric(
+        f"traintail_{by}_lost_gpu_seconds",
+        f"GPU time lost to incidents in the last {COST_DAYS} days, for the {COSTLIEST} costliest {noun}s.",
+        (label,),
+        f"(SELECT name AS {label}, lost FROM costs WHERE grouped_by = '{by}')",
+        "lost",
+    )
 
 
 JOBS = [
@@ -51,6 +62,19 @@ JOBS = [
         "1, with the owner of the latest run, where that is known.",
         (*JOB, "owner"),
         "shown_progress WHERE owner != ''",
+    ),
+    Metric(
+        "traintail_job_goodput_ratio",
+        "The share of the job's time that no failure has cost it. Absent while any part of that is unknown.",
+        JOB,
+        "shown_progress",
+        "goodput",
+    ),
+    Metric(
+        "traintail_job_condition",
+        "1, while the job has the `condition` `nan_loss`, `loss_spike` or `slow`. Absent for old logs.",
+        (*JOB, "owner", "condition"),
+        "conditions",
     ),
     _problem("stalled", "When the job was found stalled. Absent unless it still is, and for old logs."),
     _problem("nan_loss", "When a NaN or infinite loss was last read. Absent for old logs."),
@@ -100,11 +124,14 @@ INCIDENTS = [
     ),
     Metric(
         "traintail_recent_incident_lost_gpu_seconds",
-        "GPU time from the last checkpoint to the incident, where the job's GPU count is known.",
+        "The GPU time that the incident [cost](jobs.md#cost), where that is known.",
         (*JOB, "incident"),
         "shown_incidents",
         "gpu_hours_lost * 3600",
     ),
+    _cost("class", "class", "cause"),
+    _cost("owner", "owner", "owner"),
+    _cost("node", "training_node", "node"),
 ]
 
 NODES = [
@@ -167,7 +194,7 @@ LIMITS = [
     Metric(
         "traintail_summarized_problems",
         "Jobs, nodes or classes with a recent problem, where too many have it for each to get an alert. "
-        "`problem` is `failed`, `stalled`, `nan_loss`, `node_fault` or `new_class`.",
+        "`problem` is `failed`, `stalled`, a condition, `node_fault` or `new_class`.",
         ("problem", "class"),
         "summaries",
         "count",

@@ -76,7 +76,7 @@ def _details(found: Candidates, alerts: list[Candidate]) -> list[Candidate]:
     classes = [each for each in found.classes if each.key not in shown]
     latest = [each for each in found.incidents if each.kind == "latest_incident"]
     earlier = [each for each in found.incidents if each.kind == "earlier_incident"]
-    first = _in_turns(latest, _JOB_GROUPS) + classes + _in_turns(found.progress, _JOB_GROUPS)
+    first = _in_turns(latest, _JOB_GROUPS) + classes + _in_turns(found.progress, _JOB_GROUPS) + found.costs
     return _in_turns(first, [lambda x: x.kind]) + _in_turns(earlier, _JOB_GROUPS)
 
 

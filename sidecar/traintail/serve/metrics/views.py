@@ -1,5 +1,8 @@
 """The ledger's metrics select from these SQL views, which hold the rows that were chosen for a scrape."""
 
+from typing import get_args
+
+from traintail.model import ConditionKind
 from traintail.serve.metrics.candidates import LATEST_RUN
 
 TEMPLATE_LIMIT = 200
@@ -14,7 +17,8 @@ def _chosen(*kinds: str) -> str:
 
 
 def _troubled_jobs(*kinds: str) -> str:
-    return f"""SELECT namespace AS training_namespace, name AS training_job, owner, kind AS problem,
+    return f"""SELECT namespace AS training_namespace, name AS training_job, owner,
+               replace(kind, 'nan_logged', 'nan_loss') AS problem,
                stalled_at, nan_loss_at FROM {_chosen(*kinds)} CROSS JOIN jobs ON id = chosen"""
 
 
@@ -47,12 +51,16 @@ latest_jobs AS (
   WHERE json_extract(CAST(record AS TEXT), '$.kernel') IS NULL),
 
 shown_progress AS (
-  SELECT series.namespace AS training_namespace, series.name AS training_job, owner,
+  SELECT series.namespace AS training_namespace, series.name AS training_job, owner, goodput,
          json_extract(CAST(record AS TEXT), '$.progress') AS progress
   FROM {_chosen("progress")} CROSS JOIN series ON series.id = chosen
   CROSS JOIN jobs ON jobs.rowid = {LATEST_RUN}),
 
-troubled_jobs AS ({_troubled_jobs("stalled", "nan_loss")}),
+troubled_jobs AS ({_troubled_jobs("stalled", "nan_logged")}),
+conditions AS (SELECT *, problem AS condition FROM ({_troubled_jobs(*get_args(ConditionKind))})),
+costs AS (
+  SELECT json_extract(chosen, '$[0]') AS grouped_by, json_extract(chosen, '$[1]') AS name,
+         json_extract(chosen, '$[2]') AS lost FROM {_chosen("cost")}),
 failures AS ({_incidents("failed")}),
 shown_incidents AS ({_incidents("latest_incident", "earlier_incident")}),
 all_incidents AS (

@@ -1,6 +1,7 @@
 """This module computes the geometry of charts, in percent of the plot, for templates/charts.html to draw."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -64,6 +65,7 @@ class LineChart:
     path: str
     levels: list[tuple[float, float]]
     is_logarithmic: bool
+    is_timed: bool  # Otherwise the points are spread evenly, in their order.
 
 
 def bar_chart(axis: TimeAxis, buckets: Buckets, order: Sequence[str]) -> BarChart:
@@ -92,14 +94,16 @@ def line_chart(axis: TimeAxis, points: Sequence[tuple[float, float | None]]) -> 
     def y(value: float) -> float:
         return round(100 * (high - scale(value)) / (high - low), 2)
 
+    # The lines of an old log with no timestamps all have the time of their file.
+    is_timed = len(points) < 3 or max(Counter(time for time, _ in points).values()) <= max(len(points) / 4, 2)
     path, is_drawing = [], False
-    for time, value in points:
+    for index, (time, value) in enumerate(points):
         if value is not None:
-            point = f"{axis.x(time)} {y(value)}"
+            point = f"{axis.x(time) if is_timed else round(100 * index / (len(points) - 1), 2)} {y(value)}"
             path.append(f"L{point}" if is_drawing else f"M{point}h0")  # `h0` makes a lone point a dot.
         is_drawing = value is not None
     marks = _round_powers(min(values), max(values)) if is_logarithmic else _round_values(low, high)
-    return LineChart(axis, "".join(path), [(y(mark), mark) for mark in marks], is_logarithmic)
+    return LineChart(axis, "".join(path), [(y(mark), mark) for mark in marks], is_logarithmic, is_timed)
 
 
 def _round_values(low: float, high: float) -> list[float]:

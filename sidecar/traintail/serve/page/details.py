@@ -13,7 +13,6 @@ from traintail.serve.page.charts import TimeAxis, bar_chart, line_chart
 from traintail.serve.page.overview import CHARTED_SEVERITIES
 from traintail.serve.page.rendering import render
 from traintail.store import summaries
-from traintail.store.conditions import jobs_at_nan
 from traintail.store.queries import Json, class_json, incident_json, job_json
 from traintail.store.search import CLASSES, INCIDENTS, JOBS, Search, find
 
@@ -28,7 +27,7 @@ def job(request: Request, db: sqlite3.Connection) -> Response:
     found = find(db, INCIDENTS, Search({"job_id": job["id"]}, limit=_TIMELINE_ROWS), now)
     incidents = [incident_json(row["record"]) for row in found.rows]
     timeline = _timeline(db, job["id"], incidents)
-    losses = summaries.loss_curve(db, job["id"])
+    losses = _losses(db, job)
     # A backlog is read at one time, but its lines may carry times of their own.
     times = [epoch(job["first_seen"]), epoch(job["last_seen"]), *summaries.event_span(db, job["id"])]
     times += [entry["time"] for entry in timeline] + [time for time, _ in losses]
@@ -43,7 +42,6 @@ def job(request: Request, db: sqlite3.Connection) -> Response:
         incident_total=found.total,
         timeline=timeline,
         began=min(times),
-        is_at_nan=job["id"] in jobs_at_nan(db),
         runs=find(db, JOBS, same_name, now).total,
         loss_chart=line_chart(axis, losses),
         event_chart=bar_chart(axis, events, CHARTED_SEVERITIES),
@@ -74,6 +72,14 @@ def message_class(request: Request, db: sqlite3.Connection) -> Response:
         incident_total=found.total,
         jobs=summaries.jobs_with_class(db, kind["class"], _ROWS),
     )
+
+
+def _losses(db: sqlite3.Connection, job: Json) -> list[tuple[float, float | None]]:
+    """Return the stored curve, and then the latest loss, which may lie between two of its points."""
+    losses = summaries.loss_curve(db, job["id"])
+    if losses and (progress := job["progress"]) and (time := epoch(progress["time"])) >= int(losses[-1][0]):
+        losses.append((max(time, losses[-1][0]), progress["loss"]))
+    return losses
 
 
 def _suggested_rule(kind: Json) -> str:

@@ -10,7 +10,6 @@ from starlette.responses import Response
 
 from traintail.serve.page.rendering import redirect, render, url
 from traintail.serve.parameters import choices, parse_search
-from traintail.store.conditions import jobs_at_nan
 from traintail.store.queries import Json, class_json, incident_json, job_summary
 from traintail.store.search import CLASSES, INCIDENTS, JOBS, Listing, Search, find
 from traintail.store.summaries import latest_incident
@@ -61,9 +60,6 @@ def _found(db: sqlite3.Connection, listing: Listing, given: Mapping[str, str], l
     search = parse_search(listing, {**defaults, **given}.items(), now)
     found = find(db, listing, search, now)
     rows = [_ROWS[listing.table](db, row) for row in found.rows]
-    if listing is JOBS:
-        at_nan = jobs_at_nan(db)
-        rows = [row | {"is_at_nan": row["id"] in at_nan} for row in rows]
     return {"rows": rows, "total": found.total, "offset": search.offset, "limit": search.limit}
 
 

@@ -1,5 +1,6 @@
-"""This module renders the first page, which shows what is wrong, why, and who must act."""
+"""This module renders the pages that sum up a period: what is wrong, and what failures have cost."""
 
+import math
 import sqlite3
 import time
 from typing import get_args
@@ -12,7 +13,8 @@ from traintail.model import Blame
 from traintail.serve.page.charts import TimeAxis, bar_chart
 from traintail.serve.page.rendering import render
 from traintail.store import conditions, summaries
-from traintail.store.queries import class_json
+from traintail.store.costs import Grouping, costs_by, total_cost
+from traintail.store.queries import class_json, job_summary
 from traintail.store.search import CLASSES, JOBS, READERS, Search, find
 
 RANGES = {
@@ -32,9 +34,7 @@ def overview(request: Request, db: sqlite3.Connection) -> Response:
     first = summaries.first_activity(db)
     if first is None:
         return render(request, "welcome.html")
-    chosen = request.query_params.get("since") or _fitting_range(now - first)
-    if chosen not in RANGES:
-        raise HTTPException(400, f"since: should be one of {', '.join(RANGES)}, not {chosen[:80]!r}")
+    chosen = _chosen_range(request, _fitting_range(now - first))
     seconds, period = RANGES[chosen]
     since = now - seconds
     axis = TimeAxis.over(since, now)
@@ -51,7 +51,7 @@ def overview(request: Request, db: sqlite3.Connection) -> Response:
         failures=failures,
         earlier=[] if failures else summaries.latest_failures(db, float("-inf"), 3),
         stalled=find(db, JOBS, Search({"state": "stalled"}, sort="recent", limit=3), now),
-        at_nan=list(conditions.jobs_at_nan(db).values()),
+        unwell=[job_summary(record) for record in conditions.jobs_with_conditions(db)],
         faults=conditions.faulty_nodes(db, since),
         silent=find(db, READERS, Search({"state": "silent"}, limit=3), now),
         blames=summaries.incidents_by_blame(db, since),
@@ -66,6 +66,21 @@ def overview(request: Request, db: sqlite3.Connection) -> Response:
             axis, summaries.events_over_time(db, axis.start, axis.step), CHARTED_SEVERITIES
         ),
     )
+
+
+def costs(request: Request, db: sqlite3.Connection) -> Response:
+    chosen = _chosen_range(request, "7d")
+    seconds, period = RANGES[chosen]
+    sums = {by: costs_by(db, by, time.time() - seconds, math.inf) for by in get_args(Grouping)}
+    total = total_cost(sums["class"])
+    return render(request, "costs.html", ranges=RANGES, chosen=chosen, period=period, sums=sums, total=total)
+
+
+def _chosen_range(request: Request, default: str) -> str:
+    chosen = request.query_params.get("since") or default
+    if chosen not in RANGES:
+        raise HTTPException(400, f"since: should be one of {', '.join(RANGES)}, not {chosen[:80]!r}")
+    return chosen
 
 
 def _fitting_range(age: float) -> str:

@@ -55,7 +55,7 @@
     p: () => one("#live")?.click(),
     t: switchTheme,
   };
-  for (const digit of "1234") KEYS[digit] = () => one(`[data-key="${digit}"]`)?.click();
+  for (const digit of "12345") KEYS[digit] = () => one(`[data-key="${digit}"]`)?.click();
 
   addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
