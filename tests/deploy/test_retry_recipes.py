@@ -99,6 +99,11 @@ def test_a_pytorchjobs_pod_asks_for_one_retry_of_an_unknown_error_and_then_for_n
     assert (worker["restartPolicy"], first >= 128, 0 < second < 128) == ("ExitCode", True, True)
 
 
+def is_requeued(slurm, job):
+    shown = slurm.ask("scontrol", "show", "job", job)
+    return "Restarts=1" in shown and "JobState=PENDING" in shown
+
+
 @pytest.mark.slow
 def test_slurm_requeues_an_unknown_error_once_and_a_shape_error_never(tmp_path):
     with slurm_support.cluster() as slurm:
@@ -107,12 +112,9 @@ def test_slurm_requeues_an_unknown_error_once_and_a_shape_error_never(tmp_path):
             (folder / "train.py").write_text(error)
             job = slurm.submit(folder, DEPLOY / "retry/requeue.sbatch")
 
-            def has_ended(job=job):
-                state = slurm.ask("squeue", "--noheader", "--format=%T", "--jobs", job)
-                if state == "PENDING":  # A requeued job would wait for two minutes.
-                    slurm.ask("scontrol", "update", f"JobId={job}", "StartTime=now")
-                return not state
-
-            wait_for(has_ended, "the job's end", seconds=300)
+            if starts > 1:
+                wait_for(lambda job=job: is_requeued(slurm, job), "the requeue", seconds=120)
+                # It would wait for two minutes. Within the same second, its node would refuse it.
+                slurm.ask("scontrol", "update", f"JobId={job}", "StartTime=now+3")
             assert slurm.wait_for_end(job) == ("FAILED", 1)
             assert (folder / f"slurm-{job}.out").read_text().count("traintail: start") == starts

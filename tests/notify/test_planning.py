@@ -168,6 +168,14 @@ def test_a_stall_and_a_nan_loss_reach_the_owner_once(cluster, routes):
     assert told(routes) == {"owner": 2}
 
 
+def test_the_count_of_a_crash_loop_tells_when_retrying_has_not_helped(cluster, routes):
+    for attempt in range(2):
+        cluster.commit(cluster.reading("gpt", unknown_error("flux"), attempt=attempt))
+        cluster.wait(400)
+    first, count = (message.body for _, message in routes["owner"].sent)
+    assert ("Retry: Retry." in first, "The verdict is now: Do not retry." in count) == (True, True)
+
+
 def test_each_condition_reaches_the_owner_once_with_its_numbers(cluster, routes):
     for kind in ("loss_spike", "loss_spike", "slow"):
         cluster.commit(with_condition(cluster.reading("gpt"), kind))

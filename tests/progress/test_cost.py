@@ -93,3 +93,11 @@ def test_sums_keep_the_unknown_apart_from_zero():
     with run.ledger.database.snapshot() as db:
         sums = [tuple(each.values()) for each in costs_by(db, "owner", 0, run.now + 1)]
     assert sums == [("ada", 2, 2, 6.4, 1), ("bo", 1, 1, None, 1)]
+
+
+def test_a_diverged_job_does_not_claim_a_full_goodput():
+    run = Timeline()
+    run.train(range(9))
+    assert run.job()["goodput"] == 1
+    run.write("".join(f"step {step} loss nan\n" for step in range(9, 15)))
+    assert run.job()["goodput"] is None

@@ -94,8 +94,10 @@ class Job(Struct, omit_defaults=True):
 
     @property
     def goodput(self) -> float | None:
-        """Return None too if it failed under a release that kept no history."""
-        return None if self.failed_at is not None and not self.history.failures else self.history.goodput
+        """Return None too while a stall or a condition wastes time, or if an earlier release saw it fail."""
+        has_unknown_failure = self.failed_at is not None and not self.history.failures
+        is_wasting = self.state == "stalled" or self.conditions.holding
+        return None if has_unknown_failure or is_wasting else self.history.goodput
 
     @property
     def can_have_conditions(self) -> bool:

@@ -7,6 +7,7 @@ from traintail.classify.unknown import ROUTINE_CLASSES
 from traintail.diagnose.faults import host_of
 from traintail.model import Audience
 from traintail.notify.wording import cause_of, headline, job_name
+from traintail.report.formats import retry
 from traintail.store.queries import Json
 
 # These are the defaults of the alerts for the same things.
@@ -20,6 +21,7 @@ class Grouping(NamedTuple):
     subject: str  # A count lists this problem by this text, which names its job or node.
     party: str = ""  # This job or owner counts once towards `least_parties`.
     least_parties: int = 1  # Nothing is sent until the group has so many different parties.
+    retry: str = ""  # A count gives the latest verdict, since repeated failures change it.
 
 
 class Addressing(NamedTuple):
@@ -40,7 +42,7 @@ def for_owner(job: Json, incident: Json, family: str, *, is_known: bool, is_corr
     siblings = (owner, frame) if owner and frame else (family,)
     key = (job["namespace"], *siblings, incident["class"], incident["variant"])
     filters = {"class": incident["class"], "namespace": job["namespace"], "owner": owner}
-    return Addressing("owner", title, filters, Grouping(key, job_name(job)))
+    return Addressing("owner", title, filters, Grouping(key, job_name(job), retry=retry(incident)))
 
 
 def for_others(job: Json, incident: Json, *, is_known: bool) -> Addressing | None:

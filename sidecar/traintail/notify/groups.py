@@ -25,6 +25,8 @@ class Group(Struct, omit_defaults=True):
     subjects: list[str] = []  # These are some of the jobs or nodes of the untold notifications.
     parties: list[str] = []  # These jobs or owners were hit before its first message.
     problem_ids: list[str] = []
+    first_retry: str = ""
+    last_retry: str = ""
 
     def add(self, notification: Notification, now: float) -> Message | None:
         """Add a notification, and return its message if that is to be sent."""
@@ -33,6 +35,7 @@ class Group(Struct, omit_defaults=True):
         grouping = notification.grouping
         self.problem_ids = [*self.problem_ids[1 - _REMEMBERED_PROBLEMS :], notification.problem_id]
         self.total, self.untold, self.last_at = self.total + 1, self.untold + 1, now
+        self.first_retry, self.last_retry = self.first_retry or grouping.retry, grouping.retry
         if grouping.subject not in self.subjects and len(self.subjects) <= _MOST_NAMED:
             self.subjects = [*self.subjects, grouping.subject]
         if self.title:
@@ -60,6 +63,7 @@ class Group(Struct, omit_defaults=True):
             f"{counted(self.untold, 'more time')}: {self.title}",
             f"This has happened {self.total:,} times in all.",
             fields(("Since the last message", ", ".join(self.subjects[:_MOST_NAMED]) + others)),
+            fields(("The verdict is now", "" if self.last_retry == self.first_retry else self.last_retry)),
             link=self.link,
         )
         self._mark_told(now)

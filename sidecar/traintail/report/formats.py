@@ -94,7 +94,7 @@ def cost(incident: Mapping[str, Any]) -> str:
     if unsaved is None and parts["gpus"] is None and parts["hang_seconds"] is None:
         unsaved = incident["seconds_since_checkpoint"]  # An earlier release stored only this.
     others = [(parts["hang_seconds"], "hanging"), (parts["restart_seconds"], "to restart")]
-    known = [] if unsaved is None else [f"{duration(unsaved)} of unsaved work"]
+    known = [] if unsaved is None else [f"{duration(math.ceil(unsaved))} of unsaved work"]
     known += [f"{duration(seconds)} {what}" for seconds, what in others if (seconds or 0) >= _LEAST_SHOWN]
     if not known:
         return ""
