@@ -12,6 +12,7 @@ from benchmarks import (
     flood,
     hub_load,
     scan_scaling,
+    search,
     throughput,
 )
 from benchmarks.workloads import healthy_text, logs_of
@@ -29,6 +30,7 @@ def main():
         "hub": hub_load.measure,
         "age": cluster_age.measure,
         "flood": flood.measure,
+        "search": search.measure,
         "first-day": first_day.measure,
     }
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

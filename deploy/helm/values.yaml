@@ -76,6 +76,8 @@ hub:
     existingClaim: ""
   # A Secret with tls.crt, tls.key and ca.crt, valid for the Service's name with its namespace and .svc.
   tlsSecret: ""
+  # Its keys become the hub's variables: those that the teams' tokens in options.tokens name as token_env.
+  tokensSecret: ""
   nodeSelector: {}
   tolerations: []
   priorityClassName: ""

@@ -66,6 +66,18 @@ spec:
         description: An error is back, unseen for 7d (`--long-absence`).
         evidence_url: http://127.0.0.1:9877/classes/{{ $labels.class | urlquery }}
         runbook: 'Look for a fix that was undone: an old image, a reverted commit, a repaired node put back.'
+    - alert: TraintailClassRegressed
+      expr: |-
+        max by (class) (last_over_time(traintail_class_regressed_timestamp_seconds[20m]))
+        > time() - 900
+      labels:
+        severity: warning
+        audience: triage
+      annotations:
+        summary: 'Error class {{ $labels.class }} was resolved, and has happened again{{ range printf `topk(1, last_over_time(traintail_class_info{class=%q}[20m]))` $labels.class | query }}{{ with .Labels.template }}: {{ . }}{{ end }}{{ end }}'
+        description: A class that someone had marked as resolved has been logged since.
+        evidence_url: http://127.0.0.1:9877/classes/{{ $labels.class | urlquery }}
+        runbook: Open the class for its note and its latest job. The fix may not have reached every job.
   - name: traintail-class-memory
     interval: 15m
     rules:
@@ -150,6 +162,7 @@ spec:
         ) > time() - 1800 unless last_over_time(traintail_recent_incident_reported_timestamp_seconds{blame="scheduler"}[30m]))
         * on (training_namespace, training_job, incident, class) group_left (owner, variant) incident:traintail_recent_incident:info{fault!="shared"}
         )) >= 5
+        unless on (class) last_over_time(traintail_class_status_info{status="muted"}[2m])
       labels:
         severity: critical
         audience: triage
@@ -278,7 +291,9 @@ spec:
         evidence_url: http://127.0.0.1:9877/jobs?namespace={{ $labels.training_namespace | urlquery }}&name={{ $labels.training_job | urlquery }}{{ with $labels.owner }}&owner={{ . | urlquery }}{{ end }}
         runbook: Look for a GPU that is hot or throttled, a slow link or file system, or another job on its nodes. Stack dumps of its ranks (`py-spy dump`) show what they wait for.
     - alert: TraintailNodeFault
-      expr: max by (training_node, class) (last_over_time(traintail_node_fault_timestamp_seconds[15m])) > time() - 900
+      expr: |-
+        max by (training_node, class) (last_over_time(traintail_node_fault_timestamp_seconds[15m])) > time() - 900
+        unless on (class) last_over_time(traintail_class_status_info{status="muted"}[2m])
       labels:
         severity: critical
         audience: operators

@@ -277,6 +277,13 @@ class Mark(Struct, tag="mark", omit_defaults=True):
     saved: Checkpoint | None = None
 
 
+class Context(Struct, omit_defaults=True):
+    """A context holds the lines that have followed a piece of evidence so far."""
+
+    line: Number  # This is the evidence's line.
+    after: Annotated[tuple[str, ...], _limit(MESSAGE_LIMIT, items=16)]
+
+
 class Findings(Struct, omit_defaults=True):
     """Findings are what a stretch of one source held."""
 
@@ -289,6 +296,7 @@ class Findings(Struct, omit_defaults=True):
     has_other_progress: bool = False  # A bar that is not the training's has moved, as in evaluation.
     # These are all that hold, and those that have just ended. None says nothing of them.
     conditions: list[Condition] | None = None
+    contexts: list[Context] = []
 
 
 class Reading(Struct, omit_defaults=True):

@@ -153,3 +153,13 @@ def test_a_key_error_is_no_news(story):
     for metric in ("class_new", "class_last_seen", "recent_incident_reported"):
         story.export(f"{metric}_timestamp_seconds", 600, 10, **name)
     story.check()
+
+
+def test_a_regression_alerts_triage_once_and_until_someone_deals_with_it(story):
+    for name, dealt_with in (("left", 200), ("handled", 15)):
+        story.export(
+            "class_regressed_timestamp_seconds", lambda m, end=dealt_with: 600 * (m < end), 10, class_=name
+        )
+    story.fires("TraintailClassRegressed", 10, 24, class_="left", audience="triage")
+    story.fires("TraintailClassRegressed", 10, 14, class_="handled")
+    story.check()

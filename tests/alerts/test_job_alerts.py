@@ -244,3 +244,15 @@ def test_a_shared_fault_waits_for_a_second_owner(story):
         story.fires(FAILED, minute + 1, minute + 15, training_job=job)
     story.fires("TraintailSharedFault", 20, 39, class_="disk_full")
     story.check()
+
+
+def test_a_mute_silences_a_spreading_class_and_a_node_fault_but_no_death(story):
+    for number in range(5):
+        fail(story, f"job-{number}", 10, SHAPE, info={"variant": "a"})
+        story.fires(FAILED, 11, 25, training_job=f"job-{number}")
+    story.export("node_fault_timestamp_seconds", 600, 10, training_node="gpu-1", class_="ecc")
+    for name in ("shape", "ecc"):
+        story.export("class_status_info", 1, 14, class_=name, status="muted")
+    story.fires("TraintailClassSpreading", 10, 13)
+    story.fires("TraintailNodeFault", 10, 13)
+    story.check()

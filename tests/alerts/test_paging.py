@@ -153,3 +153,25 @@ def test_two_hubs_page_once_and_one_that_returns_elsewhere_invents_no_events(tmp
     assert len(pager.pages(NEW)) == 1
     assert paged(pager, FAILED, "training_namespace") == [("east", "chat"), ("west", "chat")]
     assert len(pager.pages()) == 3
+
+
+@pytest.mark.slow
+def test_acknowledging_ends_the_new_class_alert_and_a_regression_has_its_own(tmp_path, monitoring):
+    server, pager = monitoring
+    (logs := tmp_path / "logs").mkdir()
+
+    def firing():
+        rules = (rule for group in server.get("rules")["groups"] for rule in group["rules"])
+        return {rule["name"] for rule in rules if rule.get("state") == "firing"}
+
+    with daemon(tmp_path, logs, "--settle", "0.2") as running:
+        server.scrape(running.url)
+        crash(logs / "gpt.log", UNKNOWN)
+        wait_for(lambda: firing() == {NEW, FAILED}, "both alerts", seconds=120)
+        path = f"/api/v1/classes/{running.api('classes', inbox='true')['classes'][0]['class']}"
+        running.client.patch(path, json={"status": "acknowledged"})
+        wait_for(lambda: firing() == {FAILED}, "the new class's alert to end")
+        running.client.patch(path, json={"status": "resolved"})
+        crash(logs / "bert.log", UNKNOWN)
+        wait_for(lambda: pager.pages("TraintailClassRegressed"), "the regression", seconds=120)
+        assert NEW not in firing()

@@ -18,6 +18,7 @@ from traintail.model import ClassInfo, Device, Progress
 from traintail.notify import queue
 from traintail.notify.digest import latest_digest_time
 from traintail.store.limits import DAY
+from traintail.store.triage import Actor, Edit, edit_class
 
 AUDIENCES = ("owner", "operators", "triage", "digest")
 MISSING = ClassInfo("module_not_found", "Module missing", "environment", "error", "environment", by_rule=True)
@@ -174,6 +175,20 @@ def test_the_count_of_a_crash_loop_tells_when_retrying_has_not_helped(cluster, r
         cluster.wait(400)
     first, count = (message.body for _, message in routes["owner"].sent)
     assert ("Retry: Retry." in first, "The verdict is now: Do not retry." in count) == (True, True)
+
+
+@pytest.mark.parametrize(("status", "titles"), [("acknowledged", 0), ("muted", 0), ("resolved", 1)])
+def test_triage_hears_only_of_a_regression_once_it_has_dealt_with_a_class(cluster, routes, status, titles):
+    kind = structs.replace(unknown_error("flux"), id="drifterror_1")
+    cluster.fail("first", kind)
+    cluster.wait(7200)
+    with cluster.ledger.database.transaction() as db:
+        edit_class(db, kind.id, Edit(status, "See the ticket."), Actor(), cluster.now - 1)
+    for job in ("second", "third"):
+        cluster.fail(job, kind)
+        cluster.wait(7200)
+    assert routes["triage"].titles()[1:] == ["Regressed: KeyError: flux"] * titles
+    assert len(routes["owner"].sent) == 3
 
 
 def test_each_condition_reaches_the_owner_once_with_its_numbers(cluster, routes):

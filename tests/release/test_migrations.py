@@ -9,7 +9,8 @@ import pytest
 from tests.release.test_stored_state import RECORDED
 from traintail.model import ClassInfo
 from traintail.store.database import Database
-from traintail.store.queries import incident_json
+from traintail.store.queries import class_json, incident_json
+from traintail.store.search import CLASSES, INCIDENTS, Search, find, find_by_id
 
 
 @contextlib.contextmanager
@@ -48,3 +49,14 @@ def test_a_sealed_batch_a_nodes_fault_and_a_stall_are_kept(tmp_path):
         )
         found = [[tuple(row) for row in db.execute(f"SELECT {query}")] for query in queries]
     assert found == [[("a", 1), ("b", 0)], [("gpu-1", "xid", 70)], [(3,)], [(90,)]]
+
+
+def test_earlier_incidents_are_searched_and_have_a_verdict_and_their_classes_are_open(tmp_path):
+    with upgraded(tmp_path, "") as db:
+        (row,) = find(db, INCIDENTS, Search(q="train.py memory"), 0).rows
+        kind = class_json(db, find_by_id(db, CLASSES, row["class"]), 0)
+    assert (incident_json(row["record"])["retry"]["verdict"], kind["status"], kind["failed_jobs"]) == (
+        "stop",
+        "open",
+        1,
+    )

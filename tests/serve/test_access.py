@@ -7,7 +7,7 @@ from starlette.requests import Request
 from tests.support.readings import SHAPE, reading
 from tests.support.site import served
 from traintail.serve import api, app
-from traintail.serve.access import SESSION_SECONDS, Access, TokenNeeded, loopback_name
+from traintail.serve.access import SESSION_SECONDS, Access, Grant, TokenNeeded, loopback_name
 from traintail.serve.options import ServeOptions
 
 TOKEN = "s3cret+/=&"
@@ -53,7 +53,7 @@ def test_only_the_whole_bearer_token_opens(locked):
 
 def test_signing_in_sets_a_cookie_that_does_not_hold_the_token(locked):
     assert locked.client.post("/jobs", data={"token": "wrong"}).status_code == 401
-    assert locked.client.post("/jobs", content=b"x" * 20_000).status_code == 413
+    assert locked.client.post("/jobs", content=b"x" * 70_000).status_code == 413
     assert not locked.client.cookies
     response = locked.client.post("/jobs?state=failed", data={"token": TOKEN})
     assert (response.status_code, response.headers["location"]) == (303, "?state=failed")
@@ -63,13 +63,13 @@ def test_signing_in_sets_a_cookie_that_does_not_hold_the_token(locked):
 
 
 def test_a_session_ends_with_its_time_or_its_token_and_cannot_be_stretched():
-    access = Access(TOKEN, False, None)
-    cookie = f"traintail_session={access.session(SESSION_SECONDS)}"
+    access = Access((Grant(token=TOKEN),), False, None)
+    cookie = f"traintail_session={access.grants[0].session(SESSION_SECONDS)}"
     access.check(request_with(cookie=cookie), 0)
     for checker, sent, now in (
         (access, cookie, SESSION_SECONDS),
         (access, cookie.replace("=", "=9"), 0),
-        (Access("another", False, None), cookie, 0),
+        (Access((Grant(token="another"),), False, None), cookie, 0),
     ):
         with pytest.raises(TokenNeeded):
             checker.check(request_with(cookie=sent), now)
@@ -79,8 +79,8 @@ def test_off_loopback_no_token_means_no_page_and_says_how_to_set_one():
     names = {address: loopback_name("name", address) for address in ("0.0.0.0", "::", "192.0.2.1", "::1")}
     assert names == {"0.0.0.0": None, "::": None, "192.0.2.1": None, "::1": "name"}
     with pytest.raises(TokenNeeded, match=r"TRAINTAIL_API_TOKEN.*--no-auth"):
-        Access(None, False, None).check(request_with(host="localhost"), 0)
-    Access(None, True, None).check(request_with(host="ops.test"), 0)
+        Access((), False, None).check(request_with(host="localhost"), 0)
+    Access((), True, None).check(request_with(host="ops.test"), 0)
 
 
 def test_on_loopback_a_foreign_host_name_is_refused(site):

@@ -96,7 +96,7 @@ def test_following_next_gives_each_item_once_and_each_has_an_address(site, listi
         ("jobs?state=confirmed", 400, "one of starting, running"),
         ("jobs?name=a&name=b", 400, "name: given twice"),
         ("jobs?since=2026-01-01T00:00:00", 400, "since: should be a time such as"),
-        ("jobs?q=" + "a+" * 2000, 400, "at most 16 words"),
+        ("jobs?q=" + "a+" * 10_001, 400, "at most 20,000 characters"),
         ("incidents?sort=name", 400, "one of recent, oldest"),
         ("incidents/nothing", 404, "'nothing'"),
         ("nothing", 404, "Not Found"),

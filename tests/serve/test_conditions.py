@@ -41,7 +41,7 @@ def test_a_fault_on_an_idle_node_shows_on_the_page_and_in_the_report_and_is_no_j
     with daemon(tmp_path, log) as running:
         log.write_text(f"{datetime.now(UTC).isoformat()} {XID}")
         wait_for(lambda: "1 node fault in the last" in text_of(running.client.get("/")), "the verdict")
-        assert "Suspect nodes gpu-3" in text_of(running.client.get("/"))
+        assert "Suspect nodesAll nodes gpu-3" in text_of(running.client.get("/"))
         assert "kern kernel log" in text_of(running.client.get("/jobs"))
         assert "Xid 79" in text_of(running.client.get("/jobs?name=kern", follow_redirects=True))
         assert running.metric("traintail_job_state") == 0

@@ -48,7 +48,7 @@ def test_a_long_traceback_folds_above_the_users_frame_and_marks_it():
     own = ['  File "/src/model.py", line 88, in forward', "    q @ k"]
     record = ["Traceback (most recent call last):", *library * 10, *own, *library * 20, "KeyError: 'mask'"]
     in_a_pod = "2025-03-01T10:00:00.1Z stdout F step 1"
-    incident = {"record": "\n".join(record), "message": record[-1], "before": [in_a_pod]}
+    incident = {"record": "\n".join(record), "message": record[-1], "before": [in_a_pod], "after": []}
     folded, shown = excerpt(incident | {"user_frame": "/src/model.py:88 in forward"})
     assert [line for _, line in folded + shown] == ["step 1", *record]
     assert [kind for kind, _ in shown] == ["library"] * 2 + ["frame"] * 2 + ["library"] * 40 + ["cause"]

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 import httpx
 
+from tests.support.logs import findings
 from traintail.health import Health
-from traintail.model import Batch
+from traintail.model import Batch, Origin, Reading
 from traintail.serve.options import ServeOptions
 from traintail.serve.server import serving
 from traintail.store.database import Database
@@ -33,6 +34,18 @@ class ServedLedger:
         now = time.time()
         self.ledger.commit(Batch(list(readings)), now - 10)
         self.ledger.tick(now)
+
+    def log(self, job, text, *, namespace="team", at=None, node=None, owner=None, **flags):
+        """Read a whole log, or take its findings."""
+        at = at or time.time()
+        found = findings(text, at=at) if isinstance(text, str) else text
+        origin = Origin(f"{namespace}/{job}", job, namespace, node=node, owner=owner)
+        self.commit(Reading(origin.job_id, f"{job}.log", origin, at, found, **flags))
+        self.ledger.conclude(time.time())
+
+    def triage(self, class_id, token=None, **edit):
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        return self.client.patch(f"/api/v1/classes/{class_id}", json=edit, headers=headers)
 
     def api(self, path, **parameters):
         return self.client.get(f"/api/v1/{path}", params=parameters or None).raise_for_status().json()

@@ -35,9 +35,11 @@ spec:
             - name: TRAINTAIL_API_TOKEN
               valueFrom:
                 secretKeyRef: {name: {{ include "traintail.secret" . | quote }}, key: api-token}
-          {{- with (.Values.notify).existingSecret }}
+          {{- with compact (list (.Values.notify).existingSecret .Values.hub.tokensSecret) }}
           envFrom:
+            {{- range . }}
             - secretRef: {name: {{ . | quote }}}
+            {{- end }}
           {{- end }}
           resources:
             {{- toYaml .Values.hub.resources | nindent 12 }}

@@ -109,6 +109,15 @@ class Classifier:
         )
         return classification
 
+    def rule_for(self, message: str, is_error: bool) -> ClassInfo | None:
+        """Return the class of the rule that knows a message which has been parsed already."""
+        match = self._matcher.match(message, is_exception=is_error)
+        if match is None or (match.rule.kind.severity in FAILING and _is_hypothetical(match.text_before)):
+            return None
+        # A wrapper's or a harmless rule's words may lie within an error that it does not describe.
+        is_apt = match.rule.kind.role != "wrapper" and (match.rule.kind.severity in FAILING or not is_error)
+        return match.rule.kind if match.rule.file or is_apt else None
+
     def classify_complaint(self, record: Record) -> Classification | None:
         """Classify a plain line as an error, since its process ended right after it."""
         link = record.links[0]

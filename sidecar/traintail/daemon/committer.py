@@ -35,6 +35,7 @@ class Committer:
         self.shutdown_flush: ShutdownFlush | None = None
         self.on_batch: Callable[[Batch], None] = lambda _: None  # It is called just before the commit.
         self.readers = Readers(database, classifier)
+        self._adopted: Classifier | None = None
         self._lock = threading.Lock()
         self._stopped = threading.Event()
 
@@ -55,6 +56,7 @@ class Committer:
             return
         try:
             self._sink.tick(now)
+            self._adopt_new_rules(now)
             apply_requests(self._sink if isinstance(self._sink, Ledger) else Ledger(self._database), now)
         except sqlite3.Error as error:
             self._raise_unless_transient(error)
@@ -74,6 +76,12 @@ class Committer:
         with self._lock:
             if self.shutdown_flush:
                 self._commit(self.shutdown_flush.final_result(), time.time())
+
+    def _adopt_new_rules(self, now: float) -> None:
+        classifier = self.readers.classifier
+        if classifier is not self._adopted and isinstance(self._sink, Ledger):
+            self._sink.adopt_rules(classifier.rule_for, now)
+            self._adopted = classifier
 
     def _commit(self, polled: PollResult, now: float) -> bool:
         try:

@@ -67,6 +67,7 @@ class Incident(Struct, kw_only=True):
     fault: Fault | None = None
     explanation: str = ""  # This says what the shapes in the message show.
     # Incidents that an earlier release stored have none of the rest.
+    after: list[str] = []  # These lines followed the cause.
     step: int | None = None  # This is the last step that its attempt logged.
     retry: Retry | None = None
     cost: Cost = field(default_factory=Cost)
@@ -122,6 +123,7 @@ def incident_of(incident: OpenIncident, job: Job, jobs_on_node: JobsOnNode) -> I
         symptoms=[_symptom(candidate) for candidate in others if _is_a_symptom(candidate)],
         record=evidence.record,
         before=list(evidence.before),
+        after=list(cause.after),
         user_frame=evidence.user_frame or explained.evidence.user_frame,
         backlog=incident.backlog,
         reported_at=incident.reported_at,

@@ -52,6 +52,7 @@ class IncidentTracker:
             if incident.recovered_at is None and (sign := sign_in_job(incident, job)):
                 self._apply(sign, incident)
         if self.incidents or self.to_count:
+            self.changed |= {x.id: x for x in self._all() if x.add_contexts(reading)}
             self.changed |= {x.id: x for x in follow_progress(self._all(), job, reading, now)}
 
     def due(self) -> float | None:

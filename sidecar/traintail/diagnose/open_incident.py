@@ -61,6 +61,7 @@ class CauseCandidate(Struct, omit_defaults=True):
     ranks_are_sure: bool = False  # One sure rank displaces all guesses.
     reports: int = 0  # This counts the observations in that role that ended a process.
     nodes: dict[int, str] = {}  # This has each rank's node, as a launcher names it.
+    after: tuple[str, ...] = ()  # These lines followed the best observation.
 
     @property
     def evidence(self) -> Evidence:
@@ -87,6 +88,7 @@ class CauseCandidate(Struct, omit_defaults=True):
             if not evidence.record:
                 text = {"record": best.record, "before": best.before, "user_frame": best.user_frame}
                 observation = structs.replace(observation, evidence=structs.replace(evidence, **text))
+            self.after = self.after if observation.place[1:] == self.best.place[1:] else ()
             self.best = observation
         if evidence.role == self.best.evidence.role:
             self.reports += evidence.count * (evidence.strength == "deadly")
@@ -203,6 +205,18 @@ class OpenIncident(Struct, omit_defaults=True):
         )
         if len(self.candidates) > MAX_CANDIDATES:
             del self.candidates[max(self.candidates, key=self._expendability)]
+
+    def add_contexts(self, reading: Reading) -> bool:
+        """Take the lines that followed each candidate, and tell whether there were any."""
+        after = {context.line: context.after for context in reading.findings.contexts}
+        own = [
+            x
+            for x in self.candidates.values()
+            if x.best.source == reading.source and x.evidence.line in after
+        ]
+        for candidate in own:
+            candidate.after = after[candidate.evidence.line]
+        return bool(own)
 
     def _expendability(self, class_id: str) -> tuple[int, bool, Place]:
         best = self.candidates[class_id].best

@@ -77,15 +77,15 @@ class BatchApplier:
 
 def _note_reader(db: sqlite3.Connection, delivery: Delivery, now: float) -> int:
     """Record that the reader was heard from, and return its highest batch number applied before."""
-    reader = delivery.reader
+    reader, nodes = delivery.reader, {each.origin.node for each in delivery.readings}
     row = db.execute("SELECT applied FROM readers WHERE id = ?", (reader.id,)).fetchone()
     db.execute(
-        """INSERT INTO readers VALUES (?, ?, ?, ?, ?, ?, ?, NULL)
+        """INSERT INTO readers VALUES (?, ?, ?, ?, ?, ?, ?, NULL, ?)
            ON CONFLICT (id) DO UPDATE SET
            name = excluded.name, version = excluded.version, state = excluded.state,
            applied = max(applied, excluded.applied), clock_offset = excluded.clock_offset,
-           last_seen = excluded.last_seen, silent_at = NULL""",
+           last_seen = excluded.last_seen, silent_at = NULL, node = coalesce(excluded.node, node)""",
         (reader.id, reader.name, reader.version, "left" if delivery.goodbye else "active", delivery.number,
-         delivery.clock_offset, now),
+         delivery.clock_offset, now, nodes.pop() if len(nodes) == 1 else None),
     )  # fmt: skip
     return row["applied"] if row else 0

@@ -15,7 +15,7 @@ from traintail.hub.bounds import fit, to_hub_time
 from traintail.hub.inbox import Inbox
 from traintail.hub.wire import Delivery, Learned, LearnRequest, MessageT, Receipt, RefusedError
 from traintail.logging_setup import warn_once
-from traintail.serve.access import Access
+from traintail.serve.access import Access, Grant
 
 _REQUESTS_PER_SECOND, _BURST = 20, 100  # These limit each reader.
 _ROUTINE_PER_SECOND = 400  # All readers share this rate, so the more there are, the longer each gathers.
@@ -24,7 +24,7 @@ _BODY_SECONDS = 30.0
 
 class Ingest:
     def __init__(self, token: str, inbox: Inbox, applier: BatchApplier) -> None:
-        self._access = Access(token, is_open=False, loopback_name=None)
+        self._access = Access((Grant(token=token),), is_open=False, loopback_name=None)
         self._inbox, self._applier = inbox, applier
         self._rate_limiter = RateLimiter()
 
@@ -67,7 +67,7 @@ class Ingest:
 
     async def _read(self, request: Request, kind: type[MessageT]) -> tuple[MessageT, int, str]:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer" or not self._access.accepts(token):
+        if scheme.lower() != "bearer" or not self._access.grant_for(token):
             raise RefusedError("token", "the hub's token is needed: set TRAINTAIL_HUB_TOKEN as it is there")
         too_large = f"the body is over {wire.MAX_BODY_BYTES} bytes"
         if int(request.headers.get("content-length", 0)) > wire.MAX_BODY_BYTES:

@@ -12,7 +12,7 @@ from traintail.store.tallies import add_tally
 _MAX_PART_BYTES = 128 << 10
 _MAX_MERGED_TALLIES = 100
 _MAX_POINTS = 400
-_MAX_CONDITIONS = 16
+_MAX_CONDITIONS = _MAX_CONTEXTS = 16
 
 
 class Priority(IntEnum):
@@ -106,6 +106,7 @@ def merge_readings(earlier: Reading, later: Reading, *, coarse: bool = False) ->
             -_MAX_POINTS:
         ],
         has_other_progress=earlier.findings.has_other_progress or later.findings.has_other_progress,
+        contexts=[*earlier.findings.contexts, *later.findings.contexts][-_MAX_CONTEXTS:],
         conditions=_merged_conditions(earlier.findings.conditions, later.findings.conditions),
     )
     # A reading with no text, as when a file is removed, says nothing of when the job last wrote.

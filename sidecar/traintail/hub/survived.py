@@ -27,9 +27,10 @@ def remove_survived_errors(readings: list[Reading]) -> int:
             stretch.append(entry)
         elif entry.kind != "checkpoint":
             is_survivable = False
-    identities = set(map(id, removed))
+    identities, gone = set(map(id, removed)), {each.line for each in removed if isinstance(each, Evidence)}
     for reading in readings:
         reading.findings.timeline = [x for x in reading.findings.timeline if id(x) not in identities]
+        reading.findings.contexts = [x for x in reading.findings.contexts if x.line not in gone]
         if removed:  # The first progress after each error is among these points, and is of no use now.
             reading.findings.earlier_progress = []
     return sum(isinstance(entry, Evidence) for entry in removed)

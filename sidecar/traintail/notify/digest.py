@@ -8,6 +8,7 @@ from traintail.model import FAILING
 from traintail.notify.message import Message, clipped, compose
 from traintail.report.formats import counted
 from traintail.store.limits import DAY
+from traintail.store.triage import STATUS
 
 _HOUR_OF_DAY = 9
 _MOST_LISTED = 15
@@ -21,6 +22,7 @@ _NEWS = f"""
            OR (NOT (classes.by_rule OR learned OR has_failed) AND classes.id IN (
                  SELECT class FROM changes WHERE kind = 'class_first_seen' AND time >= :since)))
     AND NOT EXISTS (SELECT 1 FROM incidents WHERE incidents.class = classes.id AND reported_at >= :since)
+    AND {STATUS} = 'open'
     GROUP BY classes.id, namespace, owner"""
 
 

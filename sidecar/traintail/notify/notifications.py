@@ -12,6 +12,7 @@ from traintail.notify.audiences import Grouping, by_node, for_others, for_owner
 from traintail.notify.message import Message
 from traintail.report.formats import age, counted
 from traintail.store.queries import Json, incident_json, job_summary
+from traintail.store.triage import is_muted_for
 
 
 class Notification(NamedTuple):
@@ -34,11 +35,14 @@ class Notifications:
         """Yield a notification for each audience of the change. A route takes the first that it wants."""
         kind, details = change["kind"], json.loads(change["details"])
         if kind == "node_fault_logged":
-            yield self._node_fault(change, details)
+            if not is_muted_for(self._db, change["class"], None):
+                yield self._node_fault(change, details)
         elif not (row := self._db.execute("SELECT * FROM jobs WHERE id = ?", (change["job_id"],)).fetchone()):
             return
         elif kind in ("incident_confirmed", "incident_revised"):
             yield from self._failure(change, details, row)
+        elif kind == "class_regressed":
+            yield self._regression(change, row)
         elif kind == "condition_began":
             yield from self._condition(change, details["condition"], row)
         elif details.get("to") == "stalled" and row["stalled_at"]:  # A stall in an old log has no time.
@@ -77,9 +81,11 @@ class Notifications:
         seen, link = self._seen_before(row), self._link("incidents", row["id"])
         for each in (
             for_owner(job, incident, job_row["family"], is_known=is_known, is_correction=bool(previous)),
-            for_others(job, incident, is_known=is_known),
+            for_others(job, incident, is_known=is_known or self._is_triaged(row["class"])),
         ):
-            if each:
+            if each and not (
+                each.audience == "triage" and is_muted_for(self._db, row["class"], row["job_id"])
+            ):
                 message = wording.failure(
                     each.title, job, incident, is_known=is_known, more_facts=seen, link=link
                 )
@@ -93,6 +99,21 @@ class Notifications:
                     job["namespace"],
                     job["owner"],
                 )
+
+    def _is_triaged(self, class_id: str) -> bool:
+        """Tell whether triage knows of the class. It has its own message if it has regressed."""
+        query = "SELECT 1 FROM triage WHERE class = ? AND status != 'open'"
+        return self._db.execute(query, (class_id,)).fetchone() is not None
+
+    def _regression(self, change: sqlite3.Row, job: sqlite3.Row) -> Notification:
+        query = "SELECT title, note FROM classes JOIN triage ON class = id WHERE id = ?"
+        title, note = self._db.execute(query, (change["class"],)).fetchone() or (change["class"], "")
+        link, name = self._link("classes", change["class"]), wording.job_name(dict(job))
+        grouping = Grouping(("regressed", str(change["id"])), name)
+        message = wording.regression(title, name, note, link)
+        return Notification(
+            "triage", grouping, message, link, str(change["id"]), job["namespace"], job["owner"] or None
+        )
 
     def _node_fault(self, change: sqlite3.Row, details: Json) -> Notification:
         link, node = self._link("classes", change["class"]), details["node"]

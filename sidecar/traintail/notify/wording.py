@@ -104,6 +104,15 @@ def condition(job: Json, details: Json, link: str) -> Message:
     )
 
 
+def regression(title: str, job: str, note: str, link: str) -> Message:
+    return compose(
+        f"Regressed: {clipped(title, 160)}",
+        f"This class had been marked as resolved, and {job} has logged it since.",
+        fields(("Note", clipped(note, _MESSAGE_CHARACTERS))),
+        link=link,
+    )
+
+
 def node_fault(details: Json, advice: str, link: str) -> Message:
     return compose(
         f"Fault on {details['node'] or 'a node'}: {details['title']}",

@@ -4,7 +4,7 @@ import re
 
 from traintail.logging_setup import PREFIX
 
-_CONTEXT_BYTES, _DIAGNOSIS_BYTES = 1200, 16_000
+_CONTEXT_BYTES, _DIAGNOSIS_BYTES = 1600, 16_000
 _OWN_PREFIX = PREFIX.encode()
 _OWN_LINE = re.compile(rb"(?m)^(?: *\d+: )?" + _OWN_PREFIX + rb".*\n")  # srun may put its label first.
 _PREFIX_BYTES = 200

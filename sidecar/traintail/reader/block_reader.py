@@ -20,6 +20,7 @@ from traintail.reader.collector import Collector
 from traintail.reader.conditions import bears_on_conditions
 from traintail.reader.cursor import Cursor
 from traintail.reader.last_lines import complaint_before, last_lines
+from traintail.reader.later_lines import LaterLines
 from traintail.reader.line_cache import CachedLine, LineCache, cache_for
 from traintail.reader.opening import opening_of
 from traintail.reader.outcomes import outcome_of_line
@@ -38,6 +39,7 @@ class BlockReader:
         self.classifier, self.state, self._counters = classifier, state, counters
         self.assembler = Assembler(state.assembler, counters)
         self.collector = Collector(state.collector)
+        self.later_lines = LaterLines(state.awaited)
         self._enter(NO_BLOCK, [])
 
     def read(self, text: bytes, at: float) -> None:
@@ -49,6 +51,7 @@ class BlockReader:
         self._read_segments()
         self._detect_recovery_until(len(text))
         self._progress.read_until(len(text))
+        self.later_lines.read(text)
         state.lines = self._cursor.number_at(len(text)) - 1
         state.line_start = None if text[-1] == 10 else block.line_start(len(text))
         state.context = block.before(len(text))
@@ -118,7 +121,10 @@ class BlockReader:
             before = self._before() if record.before is None else record.before
             if complaint := complaint_before(record, before, self.classifier):
                 self.collector.add(*complaint, str, self._reached)
-        self.collector.add(record, classification, self._before, self._reached)
+        if quoted := self.collector.add(record, classification, self._before, self._reached):
+            # A record of several lines has been ended by the line at the cursor.
+            after = self._cursor.end + 1 if record.before is None else self._cursor.start
+            self.later_lines.await_after(quoted.line, after)
         if record.count and bears_on_conditions(classification.kind):
             cursor = self._cursor
             self._progress.note_event(cursor.start, cursor.segment, classification, record.rank, record.time)

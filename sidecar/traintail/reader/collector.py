@@ -16,7 +16,7 @@ from traintail.reader.state import CollectorState, MultilineMessage
 TallyKey = tuple[object, ...]
 Reached = Callable[[], Progress | None]
 
-_CONTEXT_LINES = 8
+_CONTEXT_LINES = 16
 # After such a pause the ledger takes another death for another attempt, so none may merge across it.
 _RESEND_SECONDS = 30.0
 _MAX_TEXTS_SENT = 32
@@ -61,7 +61,8 @@ class Collector:
 
     def add(
         self, record: Record, classification: Classification, before: Callable[[], str], reached: Reached
-    ) -> None:
+    ) -> Evidence | None:
+        """Add a record. Return its evidence if that quotes the log and may be a failure's cause."""
         key, device = tally_key(classification), _device(record, classification)
         if device:
             key += (device,)
@@ -71,8 +72,10 @@ class Collector:
                 classification.kind, classification.fingerprint, classification.template, example,
                 classification.severity, record.count, record.time, record.time, device,
             )  # fmt: skip
-        if classification.strength is not None:
-            self._add_evidence(record, classification, before, reached)
+        evidence = (
+            self._add_evidence(record, classification, before, reached) if classification.strength else None
+        )
+        return evidence if evidence and evidence.record and evidence.strength != "hint" else None
 
     def add_failure(
         self, record: Record, classification: Classification, outcome: Outcome, reached: Reached
@@ -97,7 +100,7 @@ class Collector:
 
     def _add_evidence(
         self, record: Record, classification: Classification, before: Callable[[], str], reached: Reached
-    ) -> None:
+    ) -> Evidence | None:
         state, kind, link = self.state, classification.kind, classification.link
         strength = classification.strength or "hint"
         role: Role = "bystander" if record.is_bystander else kind.role
@@ -112,7 +115,7 @@ class Collector:
             like.count += record.count
             if like.line == multiline.line:
                 like.message = _message(multiline.texts)
-            return
+            return None
         evidence = Evidence(kind, role, strength, multiline.time, multiline.line, _message(multiline.texts))
         evidence.count, evidence.rank, evidence.rank_is_guess = record.count, rank, is_guess
         evidence.is_tentative, evidence.was_logged = classification.is_tentative, record.follows_error
@@ -134,6 +137,7 @@ class Collector:
         if record.count:  # A restated record began before the last mark, so nothing new may join it.
             self._since_mark[key] = evidence
         self._timeline.append(evidence)
+        return evidence
 
     def _multiline(self, record: Record, classification: Classification) -> MultilineMessage:
         state, link, last = self.state, classification.link, self.state.multiline

@@ -109,6 +109,7 @@ class LogReader:
         findings = self._blocks.collector.take(new_lines)
         with self._reporting_faults():
             self._progress.report(findings, lines)
+            findings.contexts = self._blocks.later_lines.take()
         return findings
 
     def take_counters(self) -> dict[str, int]:

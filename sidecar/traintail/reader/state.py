@@ -41,6 +41,11 @@ class CollectorState(Struct, omit_defaults=True, gc=False):
     multiline: MultilineMessage | None = field(default=None, name="passage")
 
 
+class AwaitedLines(Struct, omit_defaults=True, gc=False):
+    line: int
+    text: bytes = b""  # So much has followed the error in that line.
+
+
 class BlockState(Struct, omit_defaults=True):
     assembler: AssemblerState
     collector: CollectorState
@@ -50,6 +55,7 @@ class BlockState(Struct, omit_defaults=True):
     context: bytes = b""  # This is the end of the last block.
     wrapper: WrapperState = field(default_factory=WrapperState)
     has_launched: bool = False  # The log has had a launcher's start-up banner.
+    awaited: list[AwaitedLines] = []
 
 
 class Streak(Struct, omit_defaults=True):

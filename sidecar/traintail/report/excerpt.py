@@ -24,6 +24,7 @@ def excerpt(incident: Json) -> tuple[Lines, Lines]:
     context: Lines = [("context", _ENVELOPE.sub("", line)) for line in incident["before"]]
     frames = [n - 2 for n, (kind, _) in enumerate(record) if kind == "frame"]
     fold = min([(cause or 0) - _LINES_ABOVE_CAUSE, *frames])
+    record += [("context", _ENVELOPE.sub("", line)) for line in incident["after"]]
     return (context + record[:fold], record[fold:]) if fold > 4 else ([], context + record)
 
 

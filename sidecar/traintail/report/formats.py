@@ -15,6 +15,13 @@ WHO_ACTS = {
     "unknown": "Needs triage",
 }
 RETRY = {"retry": "Retry", "retry_elsewhere": "Retry on other nodes", "stop": "Do not retry"}
+STATUSES = {
+    "open": "Nobody has dealt with it.",
+    "acknowledged": "Someone has seen it, so it no longer alerts as new.",
+    "resolved": "It is taken to be fixed. If it happens again, triage is told.",
+    "regressed": "It had been resolved, and has happened again.",
+    "muted": "Its own alerts are silenced, and it is still counted.",
+}
 CONDITIONS = {"nan_loss": "NaN loss", "loss_spike": "Loss spike", "slow": "Slowdown"}
 CONDITION_ADVICE = {
     "nan_loss": "The job may run on and learn nothing. Stop it, and resume from a checkpoint before the NaN "

@@ -41,7 +41,7 @@ def make_environment(*more_folders: Path) -> Environment:
         "with_code": _with_code,
         "words": lambda name: name.replace("_", " ").replace("gpu", "GPU").replace("cuda", "CUDA"),
     }
-    words = ("CONDITION_ADVICE", "CONDITIONS", "RETRY", "WHO_ACTS")
+    words = ("CONDITION_ADVICE", "CONDITIONS", "RETRY", "STATUSES", "WHO_ACTS")
     environment.globals |= {name: getattr(formats, name) for name in words} | {"version": __version__}
     return environment
 

@@ -12,10 +12,29 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from traintail.serve.parameters import parse_period, parse_search
+from traintail.serve.parameters import parse_period, parse_ranking, parse_search
 from traintail.store.costs import Grouping, costs_by, total_cost
-from traintail.store.queries import Json, change_json, class_json, incident_json, job_json, reader_json
-from traintail.store.search import CHANGES, CLASSES, INCIDENTS, JOBS, READERS, Listing, find, find_by_id
+from traintail.store.noise import loudest
+from traintail.store.queries import (
+    Json,
+    change_json,
+    class_json,
+    incident_json,
+    job_json,
+    node_json,
+    reader_json,
+)
+from traintail.store.search import (
+    CHANGES,
+    CLASSES,
+    INCIDENTS,
+    JOBS,
+    NODES,
+    READERS,
+    Listing,
+    find,
+    find_by_id,
+)
 
 PREFIX = "/api/v1"
 _HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
@@ -65,6 +84,10 @@ def _costs(request: Request, db: sqlite3.Connection) -> Response:
     return _respond({"total": total_cost(sums["by_class"]), **sums})
 
 
+def _noise(request: Request, db: sqlite3.Connection) -> Response:
+    return _respond({"noise": loudest(db, *parse_ranking(request.query_params.multi_items(), time.time()))})
+
+
 def _job(db: sqlite3.Connection, row: sqlite3.Row) -> Json:
     count, latest, _ = db.execute(
         "SELECT count(*), id, max(time) FROM incidents WHERE job_id = ?", (row["id"],)
@@ -82,6 +105,7 @@ _RESOURCES: list[tuple[Listing, ToJson]] = [
     (INCIDENTS, lambda _, row: incident_json(row["record"])),
     (CLASSES, lambda db, row: class_json(db, row, time.time())),
     (CHANGES, lambda _, row: change_json(row)),
+    (NODES, node_json),
     (READERS, lambda _, row: reader_json(row)),
 ]
 VIEWS: dict[str, Callable[[Request, sqlite3.Connection], Response]] = {
@@ -89,4 +113,5 @@ VIEWS: dict[str, Callable[[Request, sqlite3.Connection], Response]] = {
     for listing, to_json in _RESOURCES
     for suffix, view in (("", _list_view), ("/{id:path}", _item_view))
 }
-VIEWS[f"{PREFIX}/costs"] = _costs
+VIEWS |= {f"{PREFIX}/costs": _costs, f"{PREFIX}/noise": _noise}
+CLASS = f"{PREFIX}/classes/{{id:path}}"

@@ -1,6 +1,5 @@
 """This module assembles all routes, and checks access before those that show log text."""
 
-import contextlib
 import importlib
 import sqlite3
 import time
@@ -14,11 +13,12 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import BaseRoute, Route
 
-from traintail.serve import api
-from traintail.serve.access import SESSION_SECONDS, TokenNeeded, cookie_name
+from traintail.serve import api, edits
+from traintail.serve.access import SESSION_SECONDS, TokenNeeded, cookie_name, refuse_cross_site
 from traintail.serve.metrics import Exporter
 from traintail.serve.probes import probe_routes
 from traintail.serve.site import Site, Worker
+from traintail.store.scope import snapshot_for
 
 View = Callable[[Request, sqlite3.Connection], Response]
 
@@ -30,27 +30,51 @@ PAGES = {
     "/jobs/{id:path}": "details.job",
     "/classes": "lists.classes",
     "/classes/{id:path}": "details.message_class",
+    "/nodes": "lists.nodes",
+    "/readers": "lists.readers",
+    "/noise": "overview.noise",
     "/costs": "overview.costs",
     "/search": "lists.search",
 }
-_MAX_FORM_BYTES = 16384
+_MAX_BODY_BYTES = 65536
 
 
 def make_app(site: Site, exporter: Exporter, extra_routes: Sequence[BaseRoute]) -> Starlette:
     worker = Worker("pages")
 
-    def guarded(path: str, view: View, methods: Sequence[str]) -> Route:
-        def answer(request: Request) -> Response:
-            with site.database.snapshot() as db:
-                return view(request, db)
+    def answer(request: Request, view: View) -> Response:
+        with snapshot_for(site.database, request.state.grant.namespaces) as db:
+            return view(request, db)
 
+    def guarded(path: str, view: View, methods: Sequence[str]) -> Route:
         async def endpoint(request: Request) -> Response:
-            if request.method == "POST":
-                return await _sign_in(site, request)
-            site.access.check(request, time.time())
+            is_write = request.method in ("POST", "PATCH")
+            body = await _body_of(request) if is_write else b""
+            form = (
+                parse_qs(body.decode(errors="replace"), keep_blank_values=True)
+                if request.method == "POST"
+                else {}
+            )
+            if (
+                request.method == "POST"
+                and "class" not in form
+                and "status" not in form
+                and site.access.grants
+            ):
+                return _sign_in(site, request, form.get("token", [""])[0])
+            request.state.grant = site.access.check(request, time.time())
             if not site.has_ledger:
                 raise HTTPException(404, "This reader sends what it finds to a hub: look there.")
-            return await worker.run(lambda: answer(request))
+            if is_write:
+                refuse_cross_site(request)
+            if request.method == "POST":
+                await worker.run(lambda: edits.from_form(site, request.state.grant, form))
+                return _back_to_the_page(request)
+            if is_write:
+                await worker.run(
+                    lambda: edits.from_json(site, request.state.grant, request.path_params["id"], body)
+                )
+            return await worker.run(lambda: answer(request, view))
 
         return Route(path, endpoint, methods=list(methods))
 
@@ -68,12 +92,14 @@ def make_app(site: Site, exporter: Exporter, extra_routes: Sequence[BaseRoute]) 
             HTTPException(500, f"internal error ({type(error).__name__}); see traintail's output")
         )
 
-    page_methods = ["GET", "POST"] if site.access.token else ["GET"]
     routes = [
         *probe_routes(site.health, exporter),
         *extra_routes,
-        *(guarded(path, view, ["GET"]) for path, view in api.VIEWS.items()),
-        *(guarded(path, _lazy(name), page_methods) for path, name in PAGES.items()),
+        *(
+            guarded(path, view, ["GET", "PATCH"] if path == api.CLASS else ["GET"])
+            for path, view in api.VIEWS.items()
+        ),
+        *(guarded(path, _lazy(name), ["GET", "POST"]) for path, name in PAGES.items()),
         Route("/static/{name}", static_file),
     ]
     app = Starlette(routes=routes, exception_handlers={HTTPException: refuse, Exception: internal_error})
@@ -94,19 +120,29 @@ def _lazy(name: str) -> Callable[..., Response]:
     return call
 
 
-async def _sign_in(site: Site, request: Request) -> Response:
-    """Check the token and set the cookie. The form posts to the wanted page, so no return URL is needed."""
+async def _body_of(request: Request) -> bytes:
     body = b""
-    with contextlib.suppress(ClientDisconnect):
+    try:
         async for chunk in request.stream():
-            if len(body := body + chunk) > _MAX_FORM_BYTES:
-                raise HTTPException(413)
-    if not site.access.accepts(parse_qs(body.decode("latin-1")).get("token", [""])[0]):
+            if len(body := body + chunk) > _MAX_BODY_BYTES:
+                raise HTTPException(413, f"The request is larger than {_MAX_BODY_BYTES:,} bytes.")
+    except ClientDisconnect:
+        raise HTTPException(400, "The request was cut off.") from None
+    return body
+
+
+def _back_to_the_page(request: Request) -> Response:
+    """Each form posts to its own page, so no return URL is needed."""
+    return RedirectResponse("?" + request.scope["query_string"].decode("latin-1"), 303)
+
+
+def _sign_in(site: Site, request: Request, token: str) -> Response:
+    if not (grant := site.access.grant_for(token)):
         raise TokenNeeded("That is not the token.")
-    response = RedirectResponse("?" + request.scope["query_string"].decode("latin-1"), 303)
+    response = _back_to_the_page(request)
     response.set_cookie(
         cookie_name(request),
-        site.access.session(int(time.time()) + SESSION_SECONDS),
+        grant.session(int(time.time()) + SESSION_SECONDS),
         max_age=SESSION_SECONDS,
         httponly=True,
         secure="https" in (request.scope["scheme"], request.headers.get("x-forwarded-proto")),

@@ -1,11 +1,11 @@
 """These options say where the server listens, and who may read from it."""
 
 import re
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from traintail.config import BaseOptions
+from traintail.config import FILE_ONLY, ONE_OR_A_LIST, BaseOptions
 
 _ADDRESS = re.compile(r"(?:\[(?P<v6>[^\]]+)\]|(?P<host>[^:/\s\[\]]*)):(?P<port>[0-9]{1,5})")
 
@@ -28,6 +28,22 @@ def _fits_a_header(token: str | None) -> str | None:
 Token = Annotated[str | None, AfterValidator(_fits_a_header)]
 
 
+class TokenSpec(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True)
+
+    name: str = Field(pattern=r"^[\w.@-]{1,64}$")
+    token: Token = Field(default=None, repr=False)
+    token_env: str | None = None
+    access: Literal["read", "triage"] = "read"
+    namespaces: Annotated[list[str], ONE_OR_A_LIST, Field(min_length=1, max_length=200)] = ["*"]
+
+    @model_validator(mode="after")
+    def _has_one_token(self) -> Self:
+        if bool(self.token) == bool(self.token_env):
+            raise ValueError("should have either token or token_env")
+        return self
+
+
 class ServeOptions(BaseOptions):
     listen: str = Field(
         "127.0.0.1:9877",
@@ -41,8 +57,14 @@ class ServeOptions(BaseOptions):
         description="The token for the page and the API, which they need off loopback. "
         "Prefer TRAINTAIL_API_TOKEN: `ps` shows flags to everyone.",
     )
+    tokens: Annotated[list[TokenSpec], FILE_ONLY] = Field(
+        default=[],
+        title="TOKEN",
+        repr=False,
+        description="More tokens for the page and the API, limited to namespaces and to reading or triage.",
+    )
     no_auth: bool = Field(
-        False, description="Show the page and the API, with their log excerpts, to anyone who can connect."
+        False, description="Let anyone who can connect read the page and the API, and triage."
     )
     tls_cert: str | None = Field(None, title="FILE", description="Serve HTTPS with this PEM certificate.")
     tls_key: str | None = Field(
@@ -58,7 +80,7 @@ class ServeOptions(BaseOptions):
 
     @model_validator(mode="after")
     def _agree(self) -> Self:
-        if self.api_token and self.no_auth:
+        if (self.api_token or self.tokens) and self.no_auth:
             raise ValueError("--no-auth and a token (--api-token, TRAINTAIL_API_TOKEN) contradict each other")
         if self.tls_key and not self.tls_cert:
             raise ValueError("--tls-key needs --tls-cert")

@@ -11,19 +11,24 @@ from starlette.exceptions import HTTPException
 
 from traintail.config import Duration, suggestion
 from traintail.diagnose.job import JobState
-from traintail.model import Blame, Category, ConditionKind, Severity
+from traintail.model import Blame, Category, ConditionKind, Fault, Severity
 from traintail.store.changes import ChangeKind
+from traintail.store.noise import Order
 from traintail.store.search import JOBS, READERS, Listing, Search, Value
+from traintail.store.triage import Status
 
 MAX_LIMIT = 1000
 _MAX_OFFSET = 10**9
 _MAX_ID = 2**53
-_MAX_WORDS = 16
+_MAX_QUERY_CHARS = 20_000
+_SWITCHES = ("new", "by_rule", "inbox", "has_condition")
 _CHOICES = {
     "category": get_args(Category),
     "blame": get_args(Blame),
     "severity": get_args(Severity),
     "kind": get_args(ChangeKind),
+    "status": get_args(Status),
+    "fault": get_args(Fault),
     "condition": get_args(ConditionKind),
 }
 
@@ -34,7 +39,7 @@ def choices(listing: Listing, name: str) -> Collection[str]:
         return ("active", "silent", "left")
     if name == "state":
         return get_args(JobState) if listing is JOBS else ("suspected", "confirmed")
-    if name in ("new", "by_rule"):
+    if name in _SWITCHES:
         return ("true", "false")
     return listing.orders if name == "sort" else _CHOICES.get(name, ())
 
@@ -51,11 +56,12 @@ def parse_search(listing: Listing, parameters: Iterable[tuple[str, str]], now: f
         if (allowed := choices(listing, name)) and text not in allowed:
             raise _bad_value(name, f"one of {', '.join(allowed)}", text)
         given[name] = text
-    if len(given.get("q", "").split()) > _MAX_WORDS:
-        raise HTTPException(400, f"q: should be at most {_MAX_WORDS} words")
+    if len(q := given.get("q", "")) > _MAX_QUERY_CHARS:
+        raise HTTPException(400, f"q: should be at most {_MAX_QUERY_CHARS:,} characters; paste the end of it")
     return Search(
         filters={name: _value(name, text, now) for name, text in given.items() if name in listing.filters},
-        q=given.get("q", ""),
+        q=q,
+        fingerprints=_fingerprints(q),
         sort=given.get("sort"),
         limit=_whole_number("limit", given.get("limit", str(Search.limit)), 1, MAX_LIMIT),
         offset=_whole_number("offset", given.get("offset", "0"), 0, _MAX_OFFSET),
@@ -71,12 +77,32 @@ def parse_period(parameters: Iterable[tuple[str, str]], now: float) -> tuple[flo
     return period["since"], period["until"]
 
 
+def parse_ranking(parameters: Iterable[tuple[str, str]], now: float) -> tuple[float, Order, int]:
+    given = {"since": "24h", "sort": "events", "limit": "50"}
+    for name, text in parameters:
+        if name not in given:
+            raise HTTPException(400, f"unknown parameter {name!r} (known: {', '.join(given)})")
+        given[name] = text
+    if given["sort"] not in get_args(Order):
+        raise _bad_value("sort", f"one of {', '.join(get_args(Order))}", given["sort"])
+    order: Order = "jobs" if given["sort"] == "jobs" else "events"
+    return _time("since", given["since"], now), order, _whole_number("limit", given["limit"], 1, MAX_LIMIT)
+
+
+def _fingerprints(text: str) -> list[str]:
+    if len(text.split()) < 2:
+        return []
+    from traintail.classify.pasted import fingerprints_in  # A hub needs the parser only here.
+
+    return fingerprints_in(text)
+
+
 def _value(name: str, text: str, now: float) -> Value:
     if name == "after":
         return _whole_number(name, text, 0, _MAX_ID)
-    if name in ("since", "until"):
+    if name.endswith(("since", "until")):
         return _time(name, text, now)
-    return text == "true" if name in ("new", "by_rule") else text
+    return text == "true" if name in _SWITCHES else text
 
 
 def _time(name: str, text: str, now: float) -> float:

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import errno
+import os
 import socket
 import ssl
 import threading
@@ -14,7 +15,7 @@ from starlette.types import ASGIApp
 
 from traintail.errors import UserError
 from traintail.health import Health
-from traintail.serve.access import Access, loopback_name
+from traintail.serve.access import Access, grants_of, loopback_name
 from traintail.serve.app import make_app
 from traintail.serve.metrics import Exporter
 from traintail.serve.metrics.metric import Metric
@@ -41,7 +42,7 @@ def serving(
         # Connections inherit this. Without it, each response waits 40 ms between its head and its body.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         address, port = listener.getsockname()[:2]
-        access = Access(options.api_token, options.no_auth, loopback_name(host, address))
+        access = Access(grants_of(options, os.environ), options.no_auth, loopback_name(host, address))
         exporter = Exporter(
             database, health, has_ledger=has_ledger, templates=not options.no_templates, metrics=metrics
         )

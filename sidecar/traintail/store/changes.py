@@ -10,7 +10,7 @@ MAX_CHANGES = 50_000
 ChangeKind = Literal[
     "incident_confirmed", "incident_revised", "job_state_changed", "nan_loss_logged", "node_fault_logged",
     "class_first_seen", "class_first_failed", "class_returned", "class_learned", "condition_began",
-    "condition_ended",
+    "condition_ended", "class_triaged", "class_regressed", "class_replaced", "mute_ended",
 ]  # fmt: skip
 
 

@@ -33,7 +33,10 @@ _STALE_SECONDS = 3600.0
 _LEAST_VARIETY, _VARIETY_DIVISOR = 10, 5  # A job's errors are grouped past a fifth of its limit.
 _ERROR = SEVERITY_ORDER["error"]
 # Rules' classes, unknown errors and unknown warnings each have a limit of their own.
-_POOL = "by_rule = :by_rule AND (by_rule OR (severity IN ('error', 'fatal')) = :fails)"
+# A class that a person has dealt with is kept, and takes no room.
+_POOL = """by_rule = :by_rule AND (by_rule OR (severity IN ('error', 'fatal')) = :fails)
+           AND id NOT IN (SELECT class FROM triage WHERE status_at OR note != ''
+                          UNION ALL SELECT class FROM mutes)"""
 _ACTIVE_AT = "max(last_seen, coalesce(new_at, 0), coalesce(returned_at, 0))"
 
 

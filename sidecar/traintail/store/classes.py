@@ -12,6 +12,7 @@ from traintail.store.class_limits import OVERFLOW, SURVIVED, ClassLimits
 from traintail.store.limits import DAY, Limits
 from traintail.store.reader_state import add_to_counters
 from traintail.store.tallies import add_tally
+from traintail.store.triage import hand_over
 from traintail.store.variants import add_variants
 
 
@@ -22,8 +23,10 @@ class Classes:
         self._db, self._limits, self._now = db, ClassLimits(db, limits), now
         self._recorded: set[Hashable] = set()
         self._shed: Counter[str] = Counter()
+        self._namespaces: dict[str, str] = {}
         self._repeats: dict[bool, dict[Hashable, Tally]] = {False: {}, True: {}}  # The key is `backlog`.
-        self._variants: defaultdict[str, dict[Hashable, Tally]] = defaultdict(dict)
+        # The key is a class and a namespace.
+        self._variants: defaultdict[tuple[str, str], dict[Hashable, Tally]] = defaultdict(dict)
 
     def count(self, reading: Reading, causes: Collection[str], *, goes_on: bool) -> list[Tally]:
         """Count a reading's tallies, and return them under the classes that they were counted in.
@@ -65,7 +68,11 @@ class Classes:
         is_secondary: bool = False,
     ) -> Tally:
         """Count a tally whatever the limits, in its own class or as a variant of `stand_in`."""
-        add_tally(self._variants[(stand_in or tally.kind).id], tally, key=tally.fingerprint)
+        add_tally(
+            self._variants[(stand_in or tally.kind).id, self._namespace_of(job_id)],
+            tally,
+            key=tally.fingerprint,
+        )
         if stand_in:
             if backlog:
                 self._remember_fingerprint(tally)
@@ -111,8 +118,8 @@ class Classes:
             while tallies:
                 self._record(tallies.popitem()[1], backlog)
         while self._variants:
-            class_id, variants = self._variants.popitem()
-            add_variants(self._db, class_id, variants.values())
+            (class_id, namespace), variants = self._variants.popitem()
+            add_variants(self._db, class_id, namespace, variants.values())
         if self._shed:
             add_to_counters(self._db, self._shed)
             self._shed.clear()
@@ -130,6 +137,27 @@ class Classes:
             )
         else:
             self._remember_fingerprint(tally)
+
+    def adopt(self, tally: Tally) -> None:
+        """Give a known message the class of a new rule, and count nothing."""
+        if self._make_room(tally):
+            self._record(tally, backlog=False)
+
+    def _namespace_of(self, job_id: str) -> str:
+        if job_id not in self._namespaces:
+            query = "SELECT namespace FROM jobs WHERE id = ?"
+            self._namespaces[job_id] = self._db.execute(query, (job_id,)).fetchone()[0]
+        return self._namespaces[job_id]
+
+    def _replace_unknown(self, tally: Tally) -> None:
+        """Hand over the classes that this message had before a rule knew it."""
+        query = """SELECT DISTINCT id FROM variants JOIN classes ON id = class
+                   WHERE fingerprint = :print AND NOT by_rule AND id != :class"""
+        values = {"print": tally.fingerprint, "class": tally.kind.id}
+        for (old,) in self._db.execute(query, values).fetchall():
+            others = "SELECT 1 FROM variants WHERE class = :class AND fingerprint != :print"
+            is_only_source = self._db.execute(others, values).fetchone() is None
+            hand_over(self._db, old, tally.kind.id, self._now, is_only_source=is_only_source)
 
     def _make_room(self, tally: Tally) -> bool:
         if self._limits.is_held(tally.kind.id):
@@ -179,6 +207,7 @@ class Classes:
                last_seen = max(last_seen, excluded.last_seen),
                learned = learned OR excluded.learned, has_failed = has_failed OR excluded.has_failed,
                new_at = CASE WHEN excluded.learned AND excluded.has_failed THEN NULL
+                             WHEN excluded.by_rule AND NOT by_rule THEN NULL
                              ELSE coalesce(new_at, excluded.new_at) END,
                returned_at = coalesce(excluded.returned_at, returned_at),
                absent_seconds = coalesce(excluded.absent_seconds, absent_seconds),
@@ -190,6 +219,8 @@ class Classes:
              self._now if has_returned else None, absent if has_returned else None,
              is_new and is_secondary),
         )  # fmt: skip
+        if kind.by_rule and kind not in (OVERFLOW, SURVIVED):
+            self._replace_unknown(tally)
         self._remember_fingerprint(tally)
 
     def _add_change(self, change: ChangeKind, tally: Tally, *, is_new: bool) -> None:

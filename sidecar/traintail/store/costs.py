@@ -13,8 +13,7 @@ def costs_by(db: sqlite3.Connection, by: Grouping, since: float, until: float) -
                        count(DISTINCT job_id) AS jobs,
                        round(sum(gpu_hours_lost), 4) AS gpu_hours_lost,
                        count(*) - count(gpu_hours_lost) AS incidents_of_unknown_cost
-                FROM incidents CROSS JOIN jobs ON jobs.id = job_id
-                WHERE incidents.state = 'confirmed' AND time >= ? AND time < ?
+                FROM incidents WHERE state = 'confirmed' AND time >= ? AND time < ?
                 GROUP BY 1 ORDER BY sum(gpu_hours_lost) DESC, count(*) DESC, 1"""
     return [dict(row) for row in db.execute(query, (since, until))]
 

@@ -6,17 +6,18 @@ from collections.abc import Callable, Iterable
 from traintail.diagnose.incident_tracker import IncidentTracker
 from traintail.diagnose.job import Job
 from traintail.diagnose.lifecycle import Timeouts
-from traintail.model import Batch, Reading, Tally
+from traintail.model import Batch, ClassInfo, Reading, Tally
 from traintail.store.classes import Classes
 from traintail.store.counting import Counting
 from traintail.store.curves import add_points
 from traintail.store.database import Database
 from traintail.store.limits import Limits
-from traintail.store.nodes import attach_faults, only_kernel_events, record_faults
+from traintail.store.nodes import add_job_nodes, attach_faults, only_kernel_events, record_faults
 from traintail.store.reader_state import save_reader_state
 from traintail.store.retention import apply_retention
 from traintail.store.runs import assign_to_run
 from traintail.store.trackers import describe_incidents, load_tracker, save_incidents, save_job
+from traintail.store.triage import end_expired_mutes
 
 _EXPIRE_EVERY_SECONDS = 60.0
 _CATCH_UP_SECONDS = 120.0  # After a start, stalls wait while we read the progress logged in our downtime.
@@ -65,6 +66,7 @@ class Ledger:
         """Settle the incidents that are due and delete expired rows. Call this about once a second."""
         with self.database.transaction() as db:
             self._advance(db, now, conclude=False)
+            end_expired_mutes(db, now)
             if abs(now - self._expired_at) >= _EXPIRE_EVERY_SECONDS:
                 apply_retention(db, self.limits, now)
                 self._expired_at = now
@@ -80,6 +82,19 @@ class Ledger:
             classes = Classes(db, self.limits, now)
             for tally in tallies:
                 classes.learn(tally)
+
+    def adopt_rules(self, rule_for: Callable[[str, bool], ClassInfo | None], now: float) -> None:
+        """Hand each class that had no rule over to the rule that now knows its example."""
+        with self.database.transaction() as db:
+            classes = Classes(db, self.limits, now)
+            query = """SELECT * FROM classes WHERE NOT by_rule
+                       AND id NOT IN (SELECT class FROM triage WHERE replaced_by IS NOT NULL)"""
+            for row in db.execute(query).fetchall():
+                if kind := rule_for(row["example"], bool(row["has_failed"])):
+                    digest, times = row["id"].rpartition("_")[2], (row["first_seen"], row["last_seen"])
+                    classes.adopt(
+                        Tally(kind, digest, row["template"], row["example"], row["severity"], 0, *times)
+                    )
 
     def _new_tracker(self, db: sqlite3.Connection, reading: Reading, now: float) -> IncidentTracker:
         tracker = IncidentTracker(Job.first_seen_in(reading), [], self._timeouts)
@@ -113,8 +128,12 @@ def _read(
 ) -> None:
     had_progress = tracker.job.progress is not None
     attempt, has_trained = (tracker.job.attempt, tracker.job.reruns), tracker.job.timing.moved_at is not None
+    known_nodes = len(tracker.job.nodes)
     tracker.read(reading, now)
-    db.execute("INSERT OR IGNORE INTO job_files VALUES (?, ?)", (tracker.job.id, reading.path))
+    if len(tracker.job.nodes) > known_nodes:
+        add_job_nodes(db, tracker.job.id, reading.origin)
+    if reading.findings.lines or reading.alive is None:  # Word of a writer names its log by another path.
+        db.execute("INSERT OR IGNORE INTO job_files VALUES (?, ?)", (tracker.job.id, reading.path))
     is_new_attempt = not has_trained or attempt != (tracker.job.attempt, tracker.job.reruns)
     add_points(db, tracker.job, reading, is_new_attempt=is_new_attempt)
     counting.add_reading(tracker, reading, had_progress=had_progress)

@@ -8,7 +8,7 @@ from traintail.diagnose.faults import AFTER_SECONDS, BEFORE_SECONDS, BEFORE_TIME
 from traintail.diagnose.incident import Incident
 from traintail.diagnose.incident_tracker import IncidentTracker
 from traintail.diagnose.open_incident import Observation
-from traintail.model import Device, Evidence, Findings, Mark, Reading, Tally
+from traintail.model import Device, Evidence, Findings, Mark, Origin, Reading, Tally
 from traintail.store.changes import add_change
 from traintail.store.cluster_series import ClusterSeries
 
@@ -102,3 +102,8 @@ def jobs_failed_only_on_node(db: sqlite3.Connection, incident: Incident) -> int:
         query, values | {"since": incident.time - _LATELY_SECONDS, "time": incident.time}
     ).fetchone()
     return 0 if is_elsewhere else int(count)
+
+
+def add_job_nodes(db: sqlite3.Connection, job_id: str, origin: Origin) -> None:
+    rows = [(job_id, node) for node in (origin.node, *origin.nodes) if node]
+    db.executemany("INSERT OR IGNORE INTO job_nodes VALUES (?, ?)", rows)

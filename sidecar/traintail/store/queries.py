@@ -9,12 +9,15 @@ import msgspec
 from traintail.diagnose.conditions import details_of
 from traintail.diagnose.incident import Incident, retry_without_history
 from traintail.diagnose.job import Job
+from traintail.diagnose.open_incident import Observation
 from traintail.model import SEVERITY_ORDER
-from traintail.store.search import NEW_SECONDS
+from traintail.store.search import IS_NEW
+from traintail.store.triage import IS_IN_INBOX, STATUS
 from traintail.store.variants import variants_of
 
 Json = dict[str, Any]
 _SEVERITIES = list(SEVERITY_ORDER)
+_FAULTS, _READERS = 10, 10  # A node shows so many of its latest.
 _OUTCOME_FIELDS = ("source", "exit_code", "reason")
 _PROGRESS_FIELDS = ("step", "total_steps", "epoch", "total_epochs", "loss", "steps_per_second")
 
@@ -71,26 +74,65 @@ def job_json(db: sqlite3.Connection, record: bytes) -> Json:
 
 
 def class_json(db: sqlite3.Connection, row: sqlite3.Row, now: float) -> Json:
-    (jobs,) = db.execute("SELECT count(*) FROM job_classes WHERE class = ?", (row["id"],)).fetchone()
+    more = db.execute(
+        f"""SELECT {STATUS} AS status, {IS_IN_INBOX} AS inbox, {IS_NEW} AS new, coalesce(note, '') AS note,
+                   replaced_by, (SELECT count(*) FROM job_classes WHERE class = :id) AS job_count
+            FROM classes LEFT JOIN triage ON class = id WHERE id = :id""",
+        {"id": row["id"], "now": now},
+    ).fetchone()
+    query = """SELECT count(DISTINCT job_id) AS failed_jobs, round(sum(gpu_hours_lost), 4) AS gpu_hours_lost
+               FROM incidents WHERE class = ? AND state = 'confirmed'"""
     as_stored = ("title", "category", "severity", "blame", "role", "advice", "template", "example", "count")
+    mutes = db.execute("SELECT namespace, job, until FROM mutes WHERE class = ?", (row["id"],))
+    history = db.execute("SELECT * FROM triage_history WHERE class = ? ORDER BY id DESC", (row["id"],))
     return {
         "class": row["id"],
         **{key: row[key] for key in as_stored},
-        "job_count": jobs,
+        **more,
+        **db.execute(query, (row["id"],)).fetchone(),
         "variants": variants_of(db, row["id"]),
         "by_rule": bool(row["by_rule"]),
         "learned": bool(row["learned"]),
-        "new": row["new_at"] is not None and row["new_at"] > now - NEW_SECONDS,
+        "new": bool(more["new"]),
+        "inbox": bool(more["inbox"]),
         **{key: rfc3339(row[key]) for key in ("first_seen", "last_seen", "new_at", "returned_at")},
+        "mutes": [_mute_json(dict(mute)) for mute in mutes],
+        "history": list(map(_history_json, history)),
+    }
+
+
+def node_json(db: sqlite3.Connection, row: sqlite3.Row) -> Json:
+    query = "SELECT record FROM node_faults WHERE host = ? ORDER BY time DESC LIMIT ?"
+    faults = [
+        msgspec.json.decode(x, type=Observation).evidence
+        for (x,) in db.execute(query, (row["host"], _FAULTS))
+    ]
+    query = (
+        "SELECT * FROM readers WHERE coalesce(node, name) = ? ORDER BY state = 'left', last_seen DESC LIMIT ?"
+    )
+    readers = db.execute(query, (row["name"], _READERS))
+    (jobs,) = db.execute("SELECT count(*) FROM job_nodes WHERE node = ?", (row["name"],)).fetchone()
+    return {
+        "name": row["name"],
+        "job_count": jobs,
+        **{key: row[key] for key in ("incidents", "failed_jobs", "job_faults")},
+        "faults": [
+            {"time": rfc3339(x.time), "class": x.kind.id, "title": x.kind.title, "message": x.message}
+            for x in faults
+        ],
+        "readers": list(map(reader_json, readers)),
     }
 
 
 def change_json(row: sqlite3.Row) -> Json:
-    return {**row, "time": rfc3339(row["time"]), "details": msgspec.json.decode(row["details"])}
+    details = msgspec.json.decode(row["details"])
+    details |= {"mute": _mute_json(details["mute"])} if details.get("mute") else {}
+    as_stored = {key: row[key] for key in ("id", "time", "kind", "job_id", "incident_id", "class")}
+    return as_stored | {"time": rfc3339(row["time"]), "details": details}
 
 
 def reader_json(row: sqlite3.Row) -> Json:
-    as_stored = {key: row[key] for key in ("id", "name", "version", "state", "clock_offset")}
+    as_stored = {key: row[key] for key in ("id", "name", "node", "version", "state", "clock_offset")}
     return as_stored | {key: rfc3339(row[key]) for key in ("last_seen", "silent_at")}
 
 
@@ -103,6 +145,17 @@ def explained_jobs(db: sqlite3.Connection) -> list[Json]:
     """Return every job with its incidents, as `scan` prints them."""
     rows = db.execute("SELECT id, record FROM jobs ORDER BY namespace, name, id").fetchall()
     return [job_json(db, row["record"]) | {"incidents": incidents_of(db, row["id"])} for row in rows]
+
+
+def _mute_json(mute: Json) -> Json:
+    return mute | {"until": rfc3339(mute["until"])}
+
+
+def _history_json(row: sqlite3.Row) -> Json:
+    entry = dict.fromkeys(("status", "note", "mute", "replaces", "replaced_by")) | msgspec.json.decode(
+        row["entry"]
+    )
+    return {"time": rfc3339(row["time"]), **entry, "mute": entry["mute"] and _mute_json(entry["mute"])}
 
 
 def _classes_of(db: sqlite3.Connection, job_id: str) -> list[Json]:

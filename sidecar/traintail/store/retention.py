@@ -12,6 +12,7 @@ from traintail.store.series import JobSeries
 _HISTORY_SECONDS = 7 * DAY
 _CLASS_SERIES_SECONDS = 90 * DAY
 _MAX_HISTORY_ROWS = 500_000
+_MAX_NOISE_ROWS = 200_000
 _MAX_FINGERPRINTS = 200_000
 _MAX_NODE_FAULTS = 10_000
 # An alert may rest on these rows now or later, so no limit removes them.
@@ -36,6 +37,7 @@ def apply_retention(db: sqlite3.Connection, limits: Limits, now: float) -> None:
     }
     add_to_counters(db, {name: count for name, count in evicted.items() if count})
     _keep_latest(db, "history", "job_id, minute, severity", "minute", _MAX_HISTORY_ROWS)
+    _keep_latest(db, "noise", "class, job_id, hour", "hour", _MAX_NOISE_ROWS)
     _keep_latest(db, "fingerprints", "fingerprint", "last_seen", _MAX_FINGERPRINTS)
     _keep_latest(db, "node_faults", "host, minute", "minute", _MAX_NODE_FAULTS)
     give_back_free_pages(db)

@@ -31,7 +31,7 @@ def incident_totals(db: sqlite3.Connection, since: float) -> Json:
         """SELECT count(*) AS incidents,
                   count(DISTINCT CASE WHEN state = 'confirmed' THEN job_id END) AS failed_jobs,
                   count(DISTINCT CASE WHEN state = 'suspected' THEN job_id END) AS suspected_jobs,
-                  sum(gpu_hours_lost) AS gpu_hours_lost
+                  sum(CASE WHEN state = 'confirmed' THEN gpu_hours_lost END) AS gpu_hours_lost
            FROM incidents WHERE time >= ?""",
         (since,),
     ).fetchone()
@@ -64,10 +64,9 @@ def incidents_by_blame(db: sqlite3.Connection, since: float) -> dict[str, int]:
 
 
 def suspect_nodes(db: sqlite3.Connection, since: float, most: int) -> dict[str, int]:
-    """Return the nodes whose own faults ended several jobs, each with its number of jobs."""
-    query = """SELECT node, count(DISTINCT job_id) AS jobs FROM incidents
-               WHERE time >= ? AND fault = 'node' AND node != ''
-               GROUP BY node HAVING jobs > 1 ORDER BY jobs DESC, node LIMIT ?"""
+    """Return the nodes whose own faults ended several jobs, each with its number of such incidents."""
+    query = """SELECT node, count(*) FROM incidents WHERE time >= ? AND fault = 'node' AND node != ''
+               GROUP BY node HAVING count(DISTINCT job_id) > 1 ORDER BY 2 DESC, node LIMIT ?"""
     return dict(map(tuple, db.execute(query, (since, most))))
 
 
@@ -76,16 +75,15 @@ def spread(db: sqlite3.Connection, column: Literal["class", "node"], value: str)
     return dict(db.execute(query, (value,)).fetchone())
 
 
-def recurring_noise(db: sqlite3.Connection, since: float, most: int) -> list[sqlite3.Row]:
-    query = """SELECT * FROM classes WHERE last_seen >= ? AND severity IN ('notice', 'warning') AND count
-               ORDER BY count DESC, id LIMIT ?"""
-    return db.execute(query, (since, most)).fetchall()
-
-
 def jobs_with_class(db: sqlite3.Connection, class_id: str, most: int) -> list[sqlite3.Row]:
     query = """SELECT id, namespace, name, state, count, last_seen FROM job_classes JOIN jobs ON id = job_id
                WHERE class = ? ORDER BY last_seen DESC, id LIMIT ?"""
     return db.execute(query, (class_id, most)).fetchall()
+
+
+def namespaces_with_class(db: sqlite3.Connection, class_id: str) -> list[str]:
+    query = "SELECT DISTINCT namespace FROM job_classes JOIN jobs ON id = job_id WHERE class = ? ORDER BY 1"
+    return [namespace for (namespace,) in db.execute(query, (class_id,)) if namespace]
 
 
 def first_occurrences(db: sqlite3.Connection, job_id: str, most: int) -> list[sqlite3.Row]:

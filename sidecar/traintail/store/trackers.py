@@ -78,8 +78,11 @@ def save_incidents(
 
 
 def _note_job_changes(db: sqlite3.Connection, job: Job, now: float) -> None:
-    query = "SELECT state, nan_loss_at FROM jobs WHERE id = ?"
-    before, nan_loss_at = db.execute(query, (job.id,)).fetchone() or (job.state, None)
+    query = "SELECT state, nan_loss_at, owner FROM jobs WHERE id = ?"
+    before, nan_loss_at, owner = db.execute(query, (job.id,)).fetchone() or (job.state, None, job.owner)
+    if job.owner and job.owner != owner:  # A scheduler may name the owner only after the job has failed.
+        query = "UPDATE incidents SET owner = ?1, words = words || ' ' || lower(?1) WHERE job_id = ?2"
+        db.execute(query, (job.owner, job.id))
     names = {"job": job.name, "namespace": job.namespace, "owner": job.owner}
     if before != job.state and not _NOTABLE_STATES.isdisjoint((before, job.state)):
         details = {**names, "from": before, "to": job.state, "reason": job.state_reason}
@@ -102,14 +105,18 @@ def _note_incident_change(db: sqlite3.Connection, incident: Incident, now: float
 
 
 def _save_incident(db: sqlite3.Connection, incident: Incident) -> None:
-    db.execute(
-        """INSERT INTO incidents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-           ON CONFLICT (id) DO UPDATE SET
-           time = excluded.time, state = excluded.state, class = excluded.class, category = excluded.category,
-           blame = excluded.blame, node = excluded.node, message = excluded.message,
-           backlog = excluded.backlog, reported_at = excluded.reported_at, record = excluded.record,
-           variant = excluded.variant, fault = excluded.fault, gpu_hours_lost = excluded.gpu_hours_lost""",
-        (incident.id, incident.job_id, incident.time, incident.state, incident.class_id, incident.category,
-         incident.blame, incident.node or "", incident.message, incident.backlog, incident.reported_at,
-         json.encode(incident), incident.variant, incident.fault or "", incident.gpu_hours_lost),
+    title = "" if incident.title in incident.message else incident.title
+    node, owner = incident.node or "", incident.owner or ""
+    name = f"{incident.namespace}/{incident.job}"
+    words = " ".join([name, incident.class_id, incident.category, node, incident.message, owner, title])
+    values = (
+        incident.job_id, incident.time, incident.state, incident.class_id, incident.category, incident.blame,
+        node, incident.message, incident.backlog, incident.reported_at, json.encode(incident),
+        incident.variant, incident.fault or "", incident.gpu_hours_lost, incident.namespace, owner, words,
     )  # fmt: skip
+    columns = """job_id, time, state, class, category, blame, node, message, backlog, reported_at, record,
+                 variant, fault, gpu_hours_lost, namespace, owner, words"""
+    marks = "?, " * (len(values) - 1) + "lower(?)"
+    query = f"""INSERT INTO incidents (id, {columns}) VALUES (?, {marks})
+                ON CONFLICT (id) DO UPDATE SET ({columns}) = ({marks})"""
+    db.execute(query, (incident.id, *values, *values))

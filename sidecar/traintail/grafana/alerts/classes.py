@@ -9,6 +9,8 @@ from traintail.grafana.options import AlertOptions
 from traintail.grafana.promql import span
 
 CLASS_PATH = "/classes/{{ $labels.class | urlquery }}"
+# This follows an alert that has the label `class`. It looks back a little, to last through a restart.
+UNLESS_MUTED = 'unless on (class) last_over_time(traintail_class_status_info{status="muted"}[2m])'
 _NEW = "traintail_class_new_timestamp_seconds"
 _SEEN = "class:traintail_error_last_seen:timestamp_seconds"
 _NEW_NOW = "class:traintail_new_error:timestamp_seconds"
@@ -95,8 +97,20 @@ def class_groups(options: AlertOptions) -> list[Group]:
         action="Look for a fix that was undone: an old image, a reverted commit, a repaired node put back.",
         audience="digest",
     )
+    regressed = Alert(
+        "TraintailClassRegressed",
+        "warning",
+        f"max by (class) (last_over_time(traintail_class_regressed_timestamp_seconds[{window}]))\n"
+        f"> time() - {options.alert_duration:.0f}",
+        "Error class {{ $labels.class }} was resolved, and has happened again" + message,
+        CLASS_PATH,
+        meaning="A class that someone had marked as resolved has been logged since.",
+        action="Open the class for its note and its latest job. The fix may not have reached every job.",
+        audience="triage",
+    )
+    alerts = [*_new_alerts(options, window, message), returned, regressed]
     return [
-        Group("traintail-classes", [_memory(options), new, *_new_alerts(options, window, message), returned]),
+        Group("traintail-classes", [_memory(options), new, *alerts]),
         Group(
             "traintail-class-memory", [Record(_KEPT, f"max by (class) (last_over_time({_SEEN}[20m]))")], "15m"
         ),

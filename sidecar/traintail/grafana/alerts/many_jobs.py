@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from traintail.grafana.alerts.alert import Alert, label_of
-from traintail.grafana.alerts.classes import CLASS_PATH
+from traintail.grafana.alerts.classes import CLASS_PATH, UNLESS_MUTED
 from traintail.grafana.alerts.incidents import REPORTED, message, reported_within, with_info
 from traintail.grafana.options import AlertOptions
 from traintail.grafana.promql import OWNED_JOB, span
@@ -26,7 +26,7 @@ def _spreading(options: AlertOptions) -> Alert:
     return Alert(
         "TraintailClassSpreading",
         "critical",
-        f"{jobs} >= {options.spread_jobs}",
+        f"{jobs} >= {options.spread_jobs}\n{UNLESS_MUTED}",
         "{{ $labels.class }} killed {{ $value }} jobs in " + span(window) + _variants_message(window),
         CLASS_PATH,
         meaning=f"One variant of a class was the cause of failure in {options.spread_jobs} jobs within "

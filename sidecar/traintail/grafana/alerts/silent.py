@@ -1,7 +1,7 @@
 """These alerts fire on problems that print no error in the job's log: stalls, conditions and node faults."""
 
 from traintail.grafana.alerts.alert import JOB_NAME, Alert, Group, job_path, label_of
-from traintail.grafana.alerts.classes import CLASS_PATH
+from traintail.grafana.alerts.classes import CLASS_PATH, UNLESS_MUTED
 from traintail.grafana.options import AlertOptions
 from traintail.grafana.promql import JOB, OWNED_JOB, span
 from traintail.report.formats import CONDITION_ADVICE
@@ -42,7 +42,7 @@ def silent_group(options: AlertOptions) -> Group:
     node_fault = Alert(
         "TraintailNodeFault",
         "critical",
-        recent("traintail_node_fault_timestamp_seconds", "training_node, class"),
+        recent("traintail_node_fault_timestamp_seconds", "training_node, class") + f"\n{UNLESS_MUTED}",
         "{{ $labels.training_node }} reports {{ $labels.class }}" + label_of(info, ["class"], "template"),
         CLASS_PATH,
         meaning="A node's kernel logged a hardware fault. Xids that an application causes do not count.",

@@ -9,17 +9,19 @@ import msgspec
 
 from traintail.store.limits import DAY, RECENT_SECONDS
 from traintail.store.series import count_job_series
+from traintail.store.triage import STATUS
 
 INCIDENTS_PER_JOB = 20
 COST_DAYS, COSTLIEST = 7, 20
+_NEEDS_TRIAGE = ("open", "regressed")
 PROGRESS_FIELDS = ("step", "total_steps", "epoch", "loss", "steps_per_second", "time")
 # Runs with one name share their series, and the latest run stands for them.
 LATEST_RUN = """(SELECT rowid FROM jobs WHERE namespace = series.namespace AND name = series.name
                  ORDER BY last_time DESC LIMIT 1)"""
 
 _INCIDENTS = """
-    SELECT incidents.id, namespace, name, owner, family, class, node, blame, backlog, reported_at, time,
-           json_extract(CAST(incidents.record AS TEXT), '$.gpu_hours_lost') IS NOT NULL AS has_cost
+    SELECT incidents.id, jobs.namespace, name, jobs.owner, family, class, node, blame, backlog,
+           reported_at, time, gpu_hours_lost IS NOT NULL AS has_cost
     FROM incidents CROSS JOIN jobs ON jobs.id = job_id WHERE reported_at >= :since
     ORDER BY reported_at DESC, time DESC, incidents.rowid DESC"""
 # Namesakes can run side by side, and one that is well must not hide one that is not.
@@ -36,14 +38,16 @@ _CONDITIONS = f"""
     GROUP BY namespace, name, owner, kind ORDER BY at DESC"""
 _COSTS = f"""
     SELECT {{0}} AS name, sum(gpu_hours_lost) * 3600 AS lost
-    FROM incidents INDEXED BY incidents_with_cost CROSS JOIN jobs ON jobs.id = job_id
+    FROM incidents INDEXED BY incidents_with_cost
     WHERE gpu_hours_lost IS NOT NULL AND time >= (SELECT clock FROM ledger) - {COST_DAYS * DAY}
     AND reported_at IS NOT NULL GROUP BY 1 ORDER BY lost DESC, 1 LIMIT {COSTLIEST}"""
 _NODES = "SELECT node, class, fault_at FROM node_alerts WHERE fault_at >= :since ORDER BY fault_at DESC"
-_CLASSES = """
-    SELECT id, 3 + has_failed + by_rule + is_secondary + 2 * (returned_at IS NOT NULL) AS cost,
-           max(coalesce(new_at, 0), coalesce(returned_at, 0)) AS at
-    FROM classes ORDER BY max(last_seen, at) DESC, id"""
+_CLASSES = f"""
+    SELECT id, 3 + has_failed + by_rule + is_secondary + 2 * (returned_at IS NOT NULL)
+               + 2 * (status_at IS NOT NULL OR id IN (SELECT class FROM mutes)) AS cost,
+           max(coalesce(new_at, 0), coalesce(returned_at, 0), coalesce(status_at, 0)) AS at,
+           {STATUS} AS status
+    FROM classes LEFT JOIN triage ON class = id ORDER BY max(last_seen, at) DESC, id"""
 # Running jobs come first, and the oldest of them, so that the choice stays the same from scrape to scrape.
 _PROGRESS = f"""
     SELECT series.id, series.namespace, series.family,
@@ -134,11 +138,11 @@ def find_candidates(db: sqlite3.Connection) -> Candidates:
         Candidate("node_fault", (node, class_id), 1, node, class_id=class_id, is_recent=at > recent)
         for node, class_id, at in rows(_NODES, "node, class, fault_at")
     ]
-    classes = rows(_CLASSES, "id, cost, at")
+    classes = rows(_CLASSES, "id, cost, at, status")
     alerts += [
-        Candidate("new_class", class_id, cost, class_id, is_recent=at > recent)
-        for class_id, cost, at in sorted(classes, key=lambda row: -row[2])
-        if at and at >= since
+        Candidate("new_class", class_id, cost, class_id, is_recent=at > recent and status in _NEEDS_TRIAGE)
+        for class_id, cost, at, status in sorted(classes, key=lambda row: -row[2])
+        if (at and at >= since) or status == "muted"  # Alerts read a mute too.
     ]
     return Candidates(
         max_series,
@@ -146,7 +150,7 @@ def find_candidates(db: sqlite3.Connection) -> Candidates:
         jobs_without_series,
         alerts,
         _incident_details(incidents),
-        [Candidate("class", class_id, cost, class_id) for class_id, cost, _ in classes],
+        [Candidate("class", class_id, cost, class_id) for class_id, cost, *_ in classes],
         [
             Candidate("progress", series_id, cost, series_id, namespace, family)
             for series_id, namespace, family, cost in rows(_PROGRESS, "id, namespace, family, cost")

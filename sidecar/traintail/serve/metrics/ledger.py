@@ -181,13 +181,29 @@ CLASSES = [
     _class_time("last_seen_timestamp", "last_seen", "When the class was last logged."),
     _class_time(
         "new_timestamp",
-        "CASE WHEN has_failed THEN coalesce(new_at, 0) END",
-        "When the class was first read as an error. 0 if it was never [new](alerts.md#what-is-news).",
+        "CASE WHEN has_failed THEN coalesce(new_at, 0) * (status = 'open' AND is_in_inbox) END",
+        "When the class was first read as an error. 0 if it was never [new](alerts.md#what-is-news), or has "
+        "been [triaged](triage.md).",
     ),
     _class_time(
         "returned_timestamp", "returned_at", "When the error was last read after a day or more without it."
     ),
-    _class_time("absent", "absent_seconds", "How long the class had been absent when it last returned."),
+    _class_time(
+        "absent",
+        "absent_seconds * (status IN ('open', 'acknowledged') AND status_at < returned_at)",
+        "How long the class had been absent when it last returned. 0 once that has been triaged.",
+    ),
+    Metric(
+        "traintail_class_status_info",
+        "1, for a class whose [status](triage.md) is not `open`.",
+        ("class", "status"),
+        "shown_classes WHERE status != 'open'",
+    ),
+    _class_time(
+        "regressed_timestamp",
+        "CASE WHEN status = 'regressed' THEN status_at WHEN status != 'open' OR status_at THEN 0 END",
+        "When the class regressed. 0 while a class that has been triaged has another status.",
+    ),
 ]
 
 LIMITS = [

@@ -4,6 +4,7 @@ from typing import get_args
 
 from traintail.model import ConditionKind
 from traintail.serve.metrics.candidates import LATEST_RUN
+from traintail.store.triage import IS_IN_INBOX, STATUS
 
 TEMPLATE_LIMIT = 200
 
@@ -24,11 +25,11 @@ def _troubled_jobs(*kinds: str) -> str:
 
 def _incidents(*kinds: str) -> str:
     return f"""
-  SELECT kind, incidents.id AS incident, namespace AS training_namespace, name AS training_job,
+  SELECT kind, incidents.id AS incident, jobs.namespace AS training_namespace, name AS training_job,
          node AS training_node, incidents.class, incidents.category, incidents.blame, time, reported_at,
          CASE WHEN json_extract(CAST(incidents.record AS TEXT), '$.only_symptoms') THEN 'true'
               ELSE 'false' END AS only_symptoms,
-         json_extract(CAST(incidents.record AS TEXT), '$.gpu_hours_lost') AS gpu_hours_lost,
+         gpu_hours_lost,
          substr(coalesce(job_classes.template, classes.template, ''), 1, {TEMPLATE_LIMIT} * :templates)
            AS template
   FROM {_chosen(*kinds)} CROSS JOIN incidents ON incidents.id = chosen
@@ -64,8 +65,8 @@ costs AS (
 failures AS ({_incidents("failed")}),
 shown_incidents AS ({_incidents("latest_incident", "earlier_incident")}),
 all_incidents AS (
-  SELECT incidents.id AS incident, namespace AS training_namespace, name AS training_job,
-         owner, class, variant, fault
+  SELECT incidents.id AS incident, jobs.namespace AS training_namespace, name AS training_job,
+         jobs.owner, class, variant, fault
   FROM (SELECT DISTINCT chosen FROM {_chosen("failed", "latest_incident", "earlier_incident")})
   CROSS JOIN incidents ON incidents.id = chosen CROSS JOIN jobs ON jobs.id = job_id),
 
@@ -77,7 +78,9 @@ shown_classes AS (
   SELECT id AS class, category, severity, blame, title, advice, by_rule,
          CASE WHEN by_rule OR learned THEN 'true' ELSE 'false' END AS known,
          substr(template, 1, {TEMPLATE_LIMIT} * :templates) AS template,
-         first_seen, last_seen, has_failed, new_at, returned_at, absent_seconds, is_secondary
+         first_seen, last_seen, has_failed, new_at, returned_at, absent_seconds, is_secondary,
+         {STATUS} AS status, {IS_IN_INBOX} AS is_in_inbox,
+         coalesce((SELECT status_at FROM triage WHERE class = id), 0) AS status_at
   FROM {_chosen("new_class", "class")} CROSS JOIN classes ON id = chosen),
 
 summaries AS ({_triples("summaries", "problem", "class", "count")}),

@@ -14,7 +14,8 @@ from traintail.serve.page.overview import CHARTED_SEVERITIES
 from traintail.serve.page.rendering import render
 from traintail.store import summaries
 from traintail.store.queries import Json, class_json, incident_json, job_json
-from traintail.store.search import CLASSES, INCIDENTS, JOBS, Search, find
+from traintail.store.search import CLASSES, INCIDENTS, JOBS, Search, find, find_by_id
+from traintail.store.variants import stored_examples
 
 _TIMELINE_ROWS = 20
 _ROWS = 8
@@ -54,6 +55,7 @@ def incident(request: Request, db: sqlite3.Connection) -> Response:
         request,
         "incident.html",
         incident=incident,
+        kind=(row := find_by_id(db, CLASSES, incident["class"])) and class_json(db, row, time.time()),
         of_class=summaries.spread(db, "class", incident["class"]),
         on_node=summaries.spread(db, "node", incident["node"]) if incident["node"] else None,
     )
@@ -67,7 +69,8 @@ def message_class(request: Request, db: sqlite3.Connection) -> Response:
         request,
         "class.html",
         kind=kind,
-        rule=None if kind["by_rule"] else _suggested_rule(kind),
+        suggestion=None if kind["by_rule"] or kind["replaced_by"] else _suggestion(db, kind),
+        namespaces=summaries.namespaces_with_class(db, kind["class"]),
         incidents=[incident_json(row["record"]) for row in found.rows],
         incident_total=found.total,
         jobs=summaries.jobs_with_class(db, kind["class"], _ROWS),
@@ -82,10 +85,11 @@ def _losses(db: sqlite3.Connection, job: Json) -> list[tuple[float, float | None
     return losses
 
 
-def _suggested_rule(kind: Json) -> str:
+def _suggestion(db: sqlite3.Connection, kind: Json) -> object:
     from traintail.classify.suggest import suggest_rule  # A hub needs the classifier only here.
 
-    return suggest_rule(kind["class"], kind["example"], kind["category"], kind["severity"], kind["blame"])
+    traits = (kind["category"], kind["severity"], kind["blame"])
+    return suggest_rule(kind["class"], kind["example"], *traits, stored=stored_examples(db))
 
 
 def _timeline(db: sqlite3.Connection, job_id: str, incidents: list[Json]) -> list[Json]:

@@ -10,8 +10,8 @@ from starlette.responses import Response
 
 from traintail.serve.page.rendering import redirect, render, url
 from traintail.serve.parameters import choices, parse_search
-from traintail.store.queries import Json, class_json, incident_json, job_summary
-from traintail.store.search import CLASSES, INCIDENTS, JOBS, Listing, Search, find
+from traintail.store.queries import Json, class_json, incident_json, job_summary, node_json, reader_json
+from traintail.store.search import CLASSES, INCIDENTS, JOBS, NODES, READERS, Listing, Search, find
 from traintail.store.summaries import latest_incident
 
 _PAGE_SIZE = 50
@@ -20,6 +20,8 @@ _ROWS: dict[str, Callable[[sqlite3.Connection, sqlite3.Row], Json]] = {
     "incidents": lambda _, row: incident_json(row["record"]),
     "jobs": lambda db, row: job_summary(row["record"]) | {"incident": latest_incident(db, row["id"])},
     "classes": lambda db, row: class_json(db, row, time.time()),
+    "nodes": node_json,
+    "readers": lambda _, row: reader_json(row),
 }
 
 
@@ -41,9 +43,17 @@ def classes(request: Request, db: sqlite3.Connection) -> Response:
     return _list(CLASSES, request, db)
 
 
+def nodes(request: Request, db: sqlite3.Connection) -> Response:
+    return _list(NODES, request, db)
+
+
+def readers(request: Request, db: sqlite3.Connection) -> Response:
+    return _list(READERS, request, db)
+
+
 def search(request: Request, db: sqlite3.Connection) -> Response:
     words = {"q": request.query_params.get("q", "").strip()}
-    hits = {x.table: _found(db, x, words, _HITS_OF_EACH) for x in (INCIDENTS, JOBS, CLASSES)}
+    hits = {x.table: _found(db, x, words, _HITS_OF_EACH) for x in (CLASSES, INCIDENTS, JOBS, NODES)}
     return render(request, "search.html", hits=hits, q=words["q"])
 
 
@@ -57,6 +67,7 @@ def _list(listing: Listing, request: Request, db: sqlite3.Connection) -> Respons
 def _found(db: sqlite3.Connection, listing: Listing, given: Mapping[str, str], limit: int) -> Json:
     now = time.time()
     defaults = {"limit": str(limit), "sort": "attention" if "attention" in listing.orders else "recent"}
+    defaults |= {"sort": "harm"} if given.get("inbox") == "true" else {}
     search = parse_search(listing, {**defaults, **given}.items(), now)
     found = find(db, listing, search, now)
     rows = [_ROWS[listing.table](db, row) for row in found.rows]

@@ -1,4 +1,4 @@
-"""This module renders the pages that sum up a period: what is wrong, and what failures have cost."""
+"""This module renders the pages that sum up a period: what is wrong, the noise, and what failures cost."""
 
 import math
 import sqlite3
@@ -12,10 +12,12 @@ from starlette.responses import Response
 from traintail.model import Blame
 from traintail.serve.page.charts import TimeAxis, bar_chart
 from traintail.serve.page.rendering import render
+from traintail.serve.parameters import parse_ranking
 from traintail.store import conditions, summaries
 from traintail.store.costs import Grouping, costs_by, total_cost
+from traintail.store.noise import loudest
 from traintail.store.queries import class_json, job_summary
-from traintail.store.search import CLASSES, JOBS, READERS, Search, find
+from traintail.store.search import CLASSES, JOBS, NODES, READERS, Search, find
 
 RANGES = {
     "15m": (900, "15 minutes"),
@@ -26,7 +28,7 @@ RANGES = {
     "30d": (30 * 86400, "30 days"),
 }
 CHARTED_SEVERITIES = ("error", "warning", "notice")
-_ROWS = 6
+_ROWS, _INBOX_ROWS, _NOISE_ROWS = 6, 5, 50
 
 
 def overview(request: Request, db: sqlite3.Connection) -> Response:
@@ -39,7 +41,7 @@ def overview(request: Request, db: sqlite3.Connection) -> Response:
     since = now - seconds
     axis = TimeAxis.over(since, now)
     failures = summaries.latest_failures(db, since, _ROWS)
-    new = find(db, CLASSES, Search({"new": True}, sort="attention", limit=4), now)
+    new = find(db, CLASSES, Search({"inbox": True}, sort="harm", limit=_INBOX_ROWS), now)
     return render(
         request,
         "overview.html",
@@ -53,12 +55,13 @@ def overview(request: Request, db: sqlite3.Connection) -> Response:
         stalled=find(db, JOBS, Search({"state": "stalled"}, sort="recent", limit=3), now),
         unwell=[job_summary(record) for record in conditions.jobs_with_conditions(db)],
         faults=conditions.faulty_nodes(db, since),
+        faulty_total=find(db, NODES, Search({"faulty_since": since}, limit=1), now).total,
         silent=find(db, READERS, Search({"state": "silent"}, limit=3), now),
         blames=summaries.incidents_by_blame(db, since),
         nodes=summaries.suspect_nodes(db, since, 4),
-        new_classes=[class_json(db, row, now) for row in new.rows],
-        new_total=new.total,
-        noise=[class_json(db, row, now) for row in summaries.recurring_noise(db, since, 5)],
+        inbox=[class_json(db, row, now) for row in new.rows],
+        inbox_total=new.total,
+        noise=loudest(db, since, "events", 5),
         incident_chart=bar_chart(
             axis, summaries.incidents_over_time(db, axis.start, axis.step), get_args(Blame)
         ),
@@ -74,6 +77,15 @@ def costs(request: Request, db: sqlite3.Connection) -> Response:
     sums = {by: costs_by(db, by, time.time() - seconds, math.inf) for by in get_args(Grouping)}
     total = total_cost(sums["class"])
     return render(request, "costs.html", ranges=RANGES, chosen=chosen, period=period, sums=sums, total=total)
+
+
+def noise(request: Request, db: sqlite3.Connection) -> Response:
+    chosen, order = _chosen_range(request, "24h"), request.query_params.get("sort") or "events"
+    ranking = parse_ranking({"since": chosen, "sort": order, "limit": str(_NOISE_ROWS)}.items(), time.time())
+    ranges = {name: each for name, each in RANGES.items() if each[0] >= 3600 or name == chosen}
+    return render(
+        request, "noise.html", ranges=ranges, chosen=chosen, order=order, rows=loudest(db, *ranking)
+    )
 
 
 def _chosen_range(request: Request, default: str) -> str:

@@ -21,7 +21,8 @@ _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
-    "Referrer-Policy": "no-referrer",
+    # With no referrer at all, a browser would hide the origin of our own forms too.
+    "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
 
@@ -41,6 +42,7 @@ def render(request: Request, template: str, status: int = 200, **values: object)
         "url": functools.partial(url, request),
         "now": now,
         "site": site,
+        "grant": getattr(request.state, "grant", None),
         "is_stuck": now - site.health.heartbeat > STUCK_SECONDS,
         "static_version": _static_version(),
     }
@@ -53,7 +55,7 @@ def redirect(location: str) -> Response:
 
 def refusal(request: Request, error: HTTPException) -> Response:
     site: Site = request.app.state.site
-    if error.status_code == 401 and site.access.token:
+    if error.status_code == 401 and site.access.grants:
         response = render(request, "sign_in.html", 401, was_wrong=request.method == "POST")
     else:
         response = render(request, "refusal.html", error.status_code, error=error)

@@ -1,6 +1,7 @@
-// This script handles the theme, the keyboard, row clicks and copying. The page is readable without it.
+// This script handles the theme, the keyboard, row clicks, selecting, copying and pasting. The page works without it.
 (() => {
   "use strict";
+  const PASTE_CHARS = 4000;
   const root = document.documentElement;
   const one = (selector) => document.querySelector(selector);
 
@@ -48,18 +49,37 @@
     setTimeout(() => (button.textContent = button.dataset.label), 1500);
   }
 
+  const boxes = () => [...document.querySelectorAll("[form=bulk]")];
+  const boxInRow = () => document.activeElement.closest("[data-row]")?.querySelector("[form=bulk]");
+
+  function countSelected() {
+    const count = boxes().filter((box) => box.checked).length;
+    one("[data-count]").textContent = count ? `${count} selected` : "All";
+    one("[data-all]").checked = count > 0 && count === boxes().length;
+    one("[data-all]").setCustomValidity("");
+  }
+
+  // With nothing selected, a key acts on the row that has the focus.
+  function press(key) {
+    const button = one(`[data-press="${key}"]`);
+    if (button && !boxes().some((box) => box.checked)) boxInRow()?.click();
+    button?.click();
+  }
+
   const KEYS = {
+    x: () => boxInRow()?.click(),
+    ...Object.fromEntries([..."armo"].map((key) => [key, () => press(key)])),
     "/": () => (one(".filters input") ?? one("[role=search] input"))?.select(),
     j: () => moveThroughRows(1),
     k: () => moveThroughRows(-1),
     p: () => one("#live")?.click(),
     t: switchTheme,
   };
-  for (const digit of "12345") KEYS[digit] = () => one(`[data-key="${digit}"]`)?.click();
+  for (const digit of "1234567") KEYS[digit] = () => one(`[data-key="${digit}"]`)?.click();
 
   addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    if (event.target.matches("input, select, textarea")) {
+    if (event.target.matches("input:not([type=checkbox]), select, textarea")) {
       if (event.key !== "Escape") return;
       event.preventDefault(); // Otherwise a search field would lose its text.
       event.target.blur();
@@ -72,9 +92,24 @@
   addEventListener("click", ({ target, ctrlKey, metaKey }) => {
     if (target.closest("#theme")) switchTheme();
     else if (target.closest("[data-copy]")) copy(target.closest("[data-copy]"));
-    else if (!target.closest("a") && getSelection().isCollapsed) {
+    else if (target.closest("#bulk button") && !boxes().some((box) => box.checked)) {
+      one("[data-all]").setCustomValidity("Select one or more classes first.");
+    } else if (!target.closest("a, label, input") && getSelection().isCollapsed) {
       const link = target.closest("[data-row]")?.querySelector("a");
       link?.dispatchEvent(new MouseEvent("click", { ctrlKey, metaKey }));
     }
+  });
+
+  addEventListener("change", ({ target }) => {
+    if (target.matches("[data-all]")) boxes().forEach((box) => (box.checked = target.checked));
+    if (target.matches("[data-all], [form=bulk]")) countSelected();
+  });
+
+  // A proxy may refuse a long address, and a traceback's exception is at its end.
+  addEventListener("paste", (event) => {
+    const text = event.clipboardData.getData("text");
+    if (!event.target.matches("[name=q]") || !(text.trim().includes("\n") || text.length > PASTE_CHARS)) return;
+    event.preventDefault();
+    location.href = `${one("[role=search]").action}?${new URLSearchParams({ q: text.trim().slice(-PASTE_CHARS) })}`;
   });
 })();

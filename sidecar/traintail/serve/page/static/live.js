@@ -33,6 +33,7 @@ addEventListener("DOMContentLoaded", () => {
       if (old.data !== fresh.data) old.data = fresh.data;
       return;
     }
+    if (old.matches("[form=bulk]") && old.value !== fresh.value) old.checked = false;
     if (old.matches("[data-keep], [data-copy]") && fresh.matches("[data-keep], [data-copy]")) return;
     for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
       const value = fresh.getAttribute(name);
@@ -69,7 +70,8 @@ addEventListener("DOMContentLoaded", () => {
     request?.abort();
     const mine = (request = new AbortController());
     const began = performance.now();
-    const isSelecting = () => !getSelection().isCollapsed;
+    // Rows must not move under checkboxes that someone has ticked.
+    const isSelecting = () => !getSelection().isCollapsed || main.querySelector("[form=bulk]:checked");
     if (isAskedFor || !(isPaused || document.hidden)) {
       timer = setTimeout(() => mine.abort(), 20000);
       try {
