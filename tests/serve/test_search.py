@@ -46,8 +46,9 @@ OTHER = traceback(FLUX.format(123, "y", 9), "2027-01-01T00:00:00Z stderr F [rank
         (LOGGED.format(4), "no index"),
         (WARNED.format("other", 99, 12), "tuner"),
         ("[rank2]: " + SHAPE_ERROR.replace("32x512", "8x9"), "shapes"),
+        ("mat1 and mat2 shapes cannot be multiplied (2x3 and 4x5)", "shapes"),
     ],
-    ids=["traceback", "in one line", "CRLF", "colour", "logged", "warning", "a rule's"],
+    ids=["traceback", "in one line", "CRLF", "colour", "logged", "warning", "a rule's", "a part of it"],
 )
 def test_a_paste_finds_its_class_whatever_its_time_rank_and_numbers(cluster, paste, word):
     (template,) = found(cluster, "classes", paste)
@@ -59,13 +60,14 @@ def test_a_paste_finds_its_class_whatever_its_time_rank_and_numbers(cluster, pas
     [
         ("incidents", "moe_router.py", ["gpt"]),
         ("incidents", "/work/model.py forward", ["vit"]),
+        ("incidents", '2027-01-01T00:00:00Z stderr F [rank5]:   File "/work/moe_router.py", line', ["gpt"]),
         ("incidents", "ultipli", ["vit"]),
         ("incidents", "ada", ["vit"]),
         ("incidents", OTHER, ["gpt"]),
         ("jobs", "gpu-3", ["gpt"]),
         ("nodes", "GPU", ["gpu-3"]),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_words_find_frames_parts_of_words_owners_and_nodes(cluster, table, words, expected):
     assert found(cluster, table, words) == expected

@@ -63,7 +63,7 @@ def test_no_route_shows_a_team_another_teams_text(teams):
     assert all(word in seen_by_all for word in ("secret_module", "secret plan", "secret note", "secret-node"))
     for path in paths:
         answer = sign(teams, "v").page(path)
-        assert answer.status_code in (200, 404), path
+        assert answer.status_code in (200, 303, 404), path
         assert answer.status_code == 404 or "secret" not in answer.text, path
 
 
@@ -75,12 +75,10 @@ def test_counts_examples_and_searches_are_the_teams_own(teams):
     assert teams.api(f"classes/{tuner}")["note"] == "For everyone."
     assert [(each["events"], each["job_count"]) for each in teams.api("noise")["noise"]] == [(1, 1)]
     assert teams.api("costs")["total"]["incidents"] == 2
-    for words in ("secret", MISSING.format("secret_module")):
-        assert [teams.api(table, q=words)["total"] for table in ("classes", "incidents", "changes")] == [
-            0,
-            0,
-            0,
-        ]
+    tables = ("classes", "incidents", "changes")
+    # A paste finds its rule's class, whether or not another team has printed these very words.
+    for words, classes in (("secret", 0), (MISSING.format("secret_module"), 1), (MISSING.format("yak"), 1)):
+        assert [teams.api(table, q=words)["total"] for table in tables] == [classes, 0, 0]
 
 
 def test_who_may_change_what(teams):
@@ -97,6 +95,11 @@ def test_who_may_change_what(teams):
         x[3] for x in edits
     ]
     assert [each["by"] for each in teams.api(f"classes/{own}")["history"]] == ["vision"]
+
+
+def test_a_team_is_offered_only_what_it_may_do(teams):
+    ids = ("module_not_found", id_of(teams, "wombat"))
+    assert ['value="resolved"' in sign(teams, "v").page(f"/classes/{x}").text for x in ids] == [False, True]
 
 
 def test_a_teams_mute_and_unmute_leave_the_other_teams_alone(teams):

@@ -13,7 +13,10 @@ from tests.support.processes import wait_for
 from tests.support.site import served, text_of
 from tests.support.timeline import HOUR, stamped
 from traintail.classify.loading import load_classifier
+from traintail.classify.suggest import takeovers
 from traintail.store.limits import Limits
+from traintail.store.scope import snapshot_for
+from traintail.store.variants import stored_examples
 
 FLUX = "RuntimeError: flux table 7 drifted apart"
 
@@ -67,10 +70,12 @@ def test_a_status_and_a_note_are_kept_with_their_history_through_a_restart(tmp_p
         (b'{"note": "\\ud800"}', 400, "Invalid JSON"),
         (b'{"status": "open", "job": "a"}', 400, "only with the status muted"),
         (b'{"status": "muted", "mute_for": "soon"}', 400, "mute_for: should be a duration"),
+        (b'{"status": "muted", "job": "team/gpt"}', 400, "No job on record"),
+        (b'{"status": "muted", "namespace": "taem"}', 400, "No job on record"),
         (b'{"note": "%s"}' % (b"x" * 4001), 400, "at most 4000"),
         (b" " * 70_000, 413, "larger than"),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_a_bad_edit_is_refused_and_changes_nothing(site, flux, body, status, words):
     answer = site.client.patch(f"/api/v1/classes/{flux}", content=body)
@@ -81,6 +86,29 @@ def test_a_bad_edit_is_refused_and_changes_nothing(site, flux, body, status, wor
 def test_a_bulk_edit_with_one_unknown_class_changes_none(site, flux):
     answer = site.client.post("/classes", data={"class": [flux, "no_such"], "status": "resolved"})
     assert (answer.status_code, class_of(site)["status"]) == (404, "open")
+
+
+@pytest.mark.parametrize(
+    ("form", "expected"),
+    [
+        ({"status": "resolved", "note": "Done."}, "Ask Ada. See T-1.\nDone."),
+        ({"shown_note": "Ask Ada.", "note": "Ask Ada. Or Bo."}, "Ask Ada. See T-1.\nOr Bo."),
+        ({"shown_note": "Ask Ada. See T-1.", "note": "Ask Bo."}, "Ask Bo."),
+    ],
+    ids=["in bulk", "from a stale page", "from a current page"],
+)
+def test_the_page_replaces_only_a_note_that_it_showed(site, flux, form, expected):
+    site.triage(flux, note="Ask Ada. See T-1.")
+    site.client.post("/", data={"class": flux, **form})
+    assert class_of(site)["note"] == expected
+
+
+def test_another_status_ends_only_the_mute_that_has_no_limit_of_place(site, flux):
+    site.log("bert", traceback(FLUX), namespace="other")
+    for limit in ({}, {"namespace": "other"}):
+        site.triage(flux, status="muted", **limit)
+    found = site.triage(flux, status="acknowledged").json()
+    assert (found["status"], [each["namespace"] for each in found["mutes"]]) == ("acknowledged", ["other"])
 
 
 def test_the_inbox_has_the_most_harmful_first(site):
@@ -164,6 +192,25 @@ def test_a_hub_hands_a_class_over_when_its_message_comes_under_a_rule(site, flux
         "Known.",
     )
     assert "It is counted as flux_drift" in text_of(site.page(f"/classes/{flux}"))
+
+
+def test_a_rule_takes_a_regressed_class_out_of_the_inbox(site, flux, tmp_path):
+    site.triage(flux, status="resolved")
+    site.log("bert", traceback(FLUX))
+    site.ledger.adopt_rules(site_rules(tmp_path).rule_for, time.time())
+    assert (inbox(site), site.api("classes/flux_drift")["status"]) == ([], "acknowledged")
+    with snapshot_for(site.ledger.database, ["team"]) as db:
+        assert {row["id"] for row in db.execute("SELECT id FROM classes")} == {flux, "flux_drift"}
+
+
+def test_a_rule_that_takes_a_built_in_rules_messages_is_named(site, tmp_path):
+    site.log("a", traceback("RuntimeError: CUDA out of memory"))
+    with site.ledger.database.snapshot() as db:
+        stored = stored_examples(db)
+    assert [takeovers(site_rules(tmp_path, each), stored) for each in ("flux", "CUDA.*memory")] == [
+        [],
+        ["the rule flux_drift takes messages away from cuda_out_of_memory"],
+    ]
 
 
 def test_a_mute_is_not_handed_to_a_class_that_has_other_messages(site, flux, tmp_path):

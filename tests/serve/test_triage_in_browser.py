@@ -40,6 +40,7 @@ def test_the_inbox_is_emptied_in_bulk_and_a_regression_returns_to_it(tab, mornin
     expect(tab.locator("[data-count]")).to_have_text("3 selected")
     tab.get_by_role("button", name="Resolve").click()
     expect(tab.locator("#inbox")).to_contain_text("Nothing to triage")
+    expect(tab.locator("#just-triaged .badge")).to_have_text(["resolved"] * 3)
     morning.log("e", traceback(FLUX))
     next_update(tab)
     expect(rows).to_contain_text(["regressed"])
@@ -70,10 +71,10 @@ def test_a_selection_stays_on_its_class_when_another_arrives(tab, morning):
 def test_a_class_is_muted_for_a_job_on_a_phone_and_its_note_stays_text(tab, morning):
     tab.set_viewport_size({"width": 360, "height": 740})
     tab.goto(morning.url)
-    tab.locator("#inbox").get_by_role("link", name="flux").click()
+    tab.locator("#inbox .kind").get_by_role("link", name="flux").click()
     tab.get_by_label("Note").fill(MARKUP)
     tab.get_by_label("How long to mute").select_option("for a day")
-    tab.get_by_label("Mute only for the job").fill("a")
+    tab.get_by_label("Mute only for the job").select_option("only for a")
     next_update(tab)  # What was typed has to outlast this.
     tab.get_by_role("button", name="Mute", exact=True).click()
     expect(tab.get_by_text("Muted for the job a, until").first).to_be_visible()
@@ -90,10 +91,11 @@ def test_a_pasted_traceback_leads_to_its_class(tab, morning):
       const clipboardData = new DataTransfer();
       clipboardData.setData("text", text);
       field.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+      return document.activeElement === field;
     }"""
-    tab.get_by_role("searchbox").evaluate(
-        paste, "noise\n" * 5000 + traceback(FLUX.replace("7", "99"), "[rank3]: ")
-    )
+    tab.keyboard.press("/")
+    text = "noise\n" * 5000 + traceback(FLUX.replace("7", "99"), "[rank3]: ")
+    assert not tab.get_by_role("searchbox").evaluate(paste, text)  # Enter would send the empty field.
     expect(tab.locator(".kind")).to_contain_text(["flux table"])
     expect(tab.locator(".failure")).to_have_count(2)
 
@@ -131,10 +133,8 @@ def test_an_edit_that_cannot_be_stored_or_is_not_allowed_says_why(tab, tmp_path)
         tab.keyboard.press("Enter")
         tab.locator("[data-all]").check()
         tab.get_by_role("button", name="Resolve").click()
-        expect(tab.locator("main")).to_contain_text("Other teams print")
-        tab.get_by_role("link", name="Go to the overview").click()
+        assert "Other teams print" in tab.locator("[data-all]").evaluate("box => box.validationMessage")
         with site.ledger.database.writer() as db:
             db.execute("PRAGMA query_only=ON")
-        tab.locator("[data-all]").check()
         tab.get_by_role("button", name="Mute").click()
         expect(tab.locator("main")).to_contain_text("nothing was changed")

@@ -1,9 +1,11 @@
 """This module drafts a rule from one example message, and tries it on the other examples."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from traintail.classify.classifier import Classifier
 from traintail.classify.fingerprint import fingerprint
 from traintail.classify.rule import compiled
 
@@ -52,6 +54,16 @@ def suggest_rule(
     }
     text = yaml.safe_dump({"rules": [rule]}, sort_keys=False, allow_unicode=True, width=10_000)
     return Suggestion(text, matches, _warnings([each for each in matches if each.class_id != class_id]))
+
+
+def takeovers(classifier: Classifier, stored: Iterable[tuple[str, bool, str]]) -> list[str]:
+    """Return a warning for each of the user's rules that takes stored examples from a built-in rule."""
+    is_own = {rule.kind.id: rule.is_users_own for rule in classifier.rulebook.rules}
+    taken: defaultdict[str, set[str]] = defaultdict(set)
+    for class_id, _, text in stored if any(is_own.values()) else ():
+        if is_own.get(class_id) is False and (kind := classifier.rule_for(text, True)) and is_own[kind.id]:
+            taken[kind.id].add(class_id)
+    return [f"the rule {own} takes messages away from {_listed(sorted(ids))}" for own, ids in taken.items()]
 
 
 def _patterns(example: str, template: str) -> list[str]:

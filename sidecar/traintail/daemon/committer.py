@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 
 from traintail.classify.classifier import Classifier
+from traintail.classify.suggest import takeovers
 from traintail.daemon.readers import Readers
 from traintail.daemon.shutdown_flush import ShutdownFlush
 from traintail.daemon.sink import Sink, store
@@ -18,6 +19,7 @@ from traintail.store.database import Database
 from traintail.store.learn_requests import apply_requests
 from traintail.store.ledger import Ledger
 from traintail.store.state_folder import is_storage_error, stop_if_damaged
+from traintail.store.variants import stored_examples
 
 logger = logging.getLogger(__name__)
 
@@ -81,6 +83,9 @@ class Committer:
         classifier = self.readers.classifier
         if classifier is not self._adopted and isinstance(self._sink, Ledger):
             self._sink.adopt_rules(classifier.rule_for, now)
+            with self._database.snapshot() as db:
+                for warning in takeovers(classifier, stored_examples(db)):
+                    logger.warning(warning)
             self._adopted = classifier
 
     def _commit(self, polled: PollResult, now: float) -> bool:

@@ -82,7 +82,16 @@ class Daemon:
 
         with (
             self._queueing_signals(),
-            serving(self.options, self.database, health, has_ledger, (), self.metrics, self.banner) as url,
+            serving(
+                self.options,
+                self.database,
+                health,
+                has_ledger,
+                (),
+                self.metrics,
+                self.banner,
+                lambda: self.rules.classifier.rulebook,
+            ) as url,
             contextlib.closing(self.rules),
         ):
             self.rules.start_reloading(health, use)

@@ -12,7 +12,7 @@ WHO_ACTS = {
     "environment": "Image owner",
     "infrastructure": "Cluster operators",
     "scheduler": "Scheduler admin or owner",
-    "unknown": "Needs triage",
+    "unknown": "Not known yet",
 }
 RETRY = {"retry": "Retry", "retry_elsewhere": "Retry on other nodes", "stop": "Do not retry"}
 STATUSES = {

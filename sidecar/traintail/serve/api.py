@@ -55,7 +55,7 @@ def required(request: Request, db: sqlite3.Connection, listing: Listing) -> sqli
 
 def _list_view(listing: Listing, to_json: ToJson, request: Request, db: sqlite3.Connection) -> Response:
     now = time.time()
-    search = parse_search(listing, request.query_params.multi_items(), now)
+    search = parse_search(listing, request.query_params.multi_items(), now, request.app.state.site.pastes)
     found = find(db, listing, search, now)
     end = search.offset + len(found.rows)
     parameters: dict[str, object] = {**request.query_params, "offset": end}

@@ -31,6 +31,7 @@ PAGES = {
     "/classes": "lists.classes",
     "/classes/{id:path}": "details.message_class",
     "/nodes": "lists.nodes",
+    "/nodes/{id:path}": "lists.node",
     "/readers": "lists.readers",
     "/noise": "overview.noise",
     "/costs": "overview.costs",

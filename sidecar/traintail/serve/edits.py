@@ -12,7 +12,7 @@ from traintail.config import Duration, suggestion
 from traintail.serve.access import Grant
 from traintail.serve.site import Site
 from traintail.store.state_folder import is_storage_error
-from traintail.store.triage import Actor, Edit, Mute, edit_class
+from traintail.store.triage import LONGEST_NOTE, Actor, Edit, Mute, edit_class
 
 _MOST_CLASSES = 1000
 _LONGEST_MUTE_SECONDS = 3650 * 86400
@@ -22,7 +22,7 @@ class EditSpec(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
     status: Literal["open", "acknowledged", "resolved", "muted"] | None = None
-    note: str | None = Field(default=None, max_length=4000)
+    note: str | None = Field(default=None, max_length=LONGEST_NOTE)
     mute_for: Duration | None = Field(default=None, gt=0, le=_LONGEST_MUTE_SECONDS)
     namespace: str | None = Field(default=None, max_length=256)
     job: str | None = Field(default=None, min_length=1, max_length=256)
@@ -58,7 +58,7 @@ def from_form(site: Site, grant: Grant, form: Mapping[str, list[str]]) -> None:
         raise HTTPException(400, f"Choose from 1 to {_MOST_CLASSES:,} classes first.")
     try:
         if fields:
-            _apply(site, grant, class_ids, EditSpec.model_validate(fields))
+            _apply(site, grant, class_ids, EditSpec.model_validate(fields), given.get("shown_note", ""))
     except ValidationError as error:
         raise _refusal(error) from None
 
@@ -76,10 +76,13 @@ def _refusal(error: ValidationError) -> HTTPException:
     return HTTPException(400, f"{key}: {reason.removeprefix('Input ')}" if key else reason)
 
 
-def _apply(site: Site, grant: Grant, class_ids: list[str], spec: EditSpec) -> None:
+def _apply(
+    site: Site, grant: Grant, class_ids: list[str], spec: EditSpec, shown_note: str | None = None
+) -> None:
     """Edit all the classes or none."""
     now = time.time()
-    edit = Edit(spec.status, spec.note, Mute(spec.namespace, spec.job, spec.mute_for and now + spec.mute_for))
+    mute = Mute(spec.namespace, spec.job, spec.mute_for and now + spec.mute_for)
+    edit = Edit(spec.status, spec.note, mute, shown_note)
     try:
         with site.database.durable_transaction() as db:
             for class_id in class_ids:
@@ -91,7 +94,8 @@ def _apply(site: Site, grant: Grant, class_ids: list[str], spec: EditSpec) -> No
 
 
 def _edit_one(db: sqlite3.Connection, grant: Grant, class_id: str, edit: Edit, now: float) -> None:
-    query = "SELECT DISTINCT namespace FROM job_classes JOIN jobs ON id = job_id WHERE class = ? ORDER BY 1"
+    query = """SELECT DISTINCT namespace FROM job_classes JOIN jobs ON id = job_id
+               WHERE class IN (SELECT ?1 UNION SELECT class FROM triage WHERE replaced_by = ?1) ORDER BY 1"""
     printed_in = [namespace for (namespace,) in db.execute(query, (class_id,))]
     own = [each for each in printed_in if _allows(db, grant, each)]
     exists = db.execute("SELECT 1 FROM classes WHERE id = ?", (class_id,)).fetchone()
@@ -100,12 +104,22 @@ def _edit_one(db: sqlite3.Connection, grant: Grant, class_id: str, edit: Edit, n
     is_shared = own != printed_in
     if edit.mute.namespace is not None and not _allows(db, grant, edit.mute.namespace):
         raise HTTPException(403, f"This token does not cover the namespace {edit.mute.namespace!r}.")
+    if (edit.mute.namespace, edit.mute.job) != (None, None) and not _covers_a_job(db, grant, edit.mute):
+        raise HTTPException(
+            400, "No job on record has that namespace and name. Give `job` without its namespace."
+        )
     if is_shared and edit.status not in ("muted", "open"):
         raise HTTPException(
             403, f"Other teams print {class_id} too, so this token can only mute and unmute it."
         )
     actor = Actor(grant.name, () if grant.namespaces is None else tuple(own), is_shared)
     edit_class(db, class_id, edit, actor, now)
+
+
+def _covers_a_job(db: sqlite3.Connection, grant: Grant, mute: Mute) -> bool:
+    query = "SELECT DISTINCT namespace FROM jobs WHERE coalesce(namespace = ?, 1) AND coalesce(name = ?, 1)"
+    found = db.execute(query, (mute.namespace, mute.job)).fetchall()
+    return any(_allows(db, grant, namespace) for (namespace,) in found)
 
 
 def _allows(db: sqlite3.Connection, grant: Grant, namespace: str) -> bool:

@@ -9,6 +9,7 @@ from typing import get_args
 from pydantic import TypeAdapter
 from starlette.exceptions import HTTPException
 
+from traintail.classify.pasted import Paste, PasteReader
 from traintail.config import Duration, suggestion
 from traintail.diagnose.job import JobState
 from traintail.model import Blame, Category, ConditionKind, Fault, Severity
@@ -44,7 +45,9 @@ def choices(listing: Listing, name: str) -> Collection[str]:
     return listing.orders if name == "sort" else _CHOICES.get(name, ())
 
 
-def parse_search(listing: Listing, parameters: Iterable[tuple[str, str]], now: float) -> Search:
+def parse_search(
+    listing: Listing, parameters: Iterable[tuple[str, str]], now: float, pastes: PasteReader
+) -> Search:
     known = [*listing.filters, "q", "sort", "limit", "offset"]
     given: dict[str, str] = {}
     for name, text in parameters:
@@ -58,10 +61,13 @@ def parse_search(listing: Listing, parameters: Iterable[tuple[str, str]], now: f
         given[name] = text
     if len(q := given.get("q", "")) > _MAX_QUERY_CHARS:
         raise HTTPException(400, f"q: should be at most {_MAX_QUERY_CHARS:,} characters; paste the end of it")
+    paste = pastes.read(q) if q.split()[1:] else Paste("", [], [])
     return Search(
         filters={name: _value(name, text, now) for name, text in given.items() if name in listing.filters},
         q=q,
-        fingerprints=_fingerprints(q),
+        pasted_text=paste.text,
+        fingerprints=paste.fingerprints,
+        classes=paste.classes,
         sort=given.get("sort"),
         limit=_whole_number("limit", given.get("limit", str(Search.limit)), 1, MAX_LIMIT),
         offset=_whole_number("offset", given.get("offset", "0"), 0, _MAX_OFFSET),
@@ -87,14 +93,6 @@ def parse_ranking(parameters: Iterable[tuple[str, str]], now: float) -> tuple[fl
         raise _bad_value("sort", f"one of {', '.join(get_args(Order))}", given["sort"])
     order: Order = "jobs" if given["sort"] == "jobs" else "events"
     return _time("since", given["since"], now), order, _whole_number("limit", given["limit"], 1, MAX_LIMIT)
-
-
-def _fingerprints(text: str) -> list[str]:
-    if len(text.split()) < 2:
-        return []
-    from traintail.classify.pasted import fingerprints_in  # A hub needs the parser only here.
-
-    return fingerprints_in(text)
 
 
 def _value(name: str, text: str, now: float) -> Value:

@@ -7,12 +7,14 @@ import os
 import socket
 import ssl
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import uvicorn
 from starlette.routing import BaseRoute
 from starlette.types import ASGIApp
 
+from traintail.classify.pasted import PasteReader
+from traintail.classify.rulebook import Rulebook
 from traintail.errors import UserError
 from traintail.health import Health
 from traintail.serve.access import Access, grants_of, loopback_name
@@ -35,6 +37,7 @@ def serving(
     routes: Sequence[BaseRoute] = (),
     metrics: Sequence[Metric] = (),
     banner: str | None = None,
+    rules_in_use: Callable[[], Rulebook] | None = None,
 ) -> Iterator[str]:
     """Serve, and yield the page's URL. `routes` authenticate for themselves; every page shows `banner`."""
     host, port = split_address(options.listen)
@@ -46,7 +49,8 @@ def serving(
         exporter = Exporter(
             database, health, has_ledger=has_ledger, templates=not options.no_templates, metrics=metrics
         )
-        app = make_app(Site(database, health, access, has_ledger, banner), exporter, routes)
+        site = Site(database, health, access, has_ledger, banner, PasteReader(rules_in_use))
+        app = make_app(site, exporter, routes)
         server = _Server(_configure(app, options))
         shown = "127.0.0.1" if address in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         url = f"{'https' if options.tls_cert else 'http'}://{shown}:{port}"

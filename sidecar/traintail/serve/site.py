@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TypeVar
 
+from traintail.classify.pasted import PasteReader
 from traintail.health import Health
 from traintail.serve.access import Access
 from traintail.store.database import Database
@@ -20,6 +21,7 @@ class Site:
     access: Access
     has_ledger: bool  # A reader that sends to a hub has no ledger.
     banner: str | None
+    pastes: PasteReader
 
 
 class Worker:

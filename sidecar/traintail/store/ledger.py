@@ -17,7 +17,7 @@ from traintail.store.reader_state import save_reader_state
 from traintail.store.retention import apply_retention
 from traintail.store.runs import assign_to_run
 from traintail.store.trackers import describe_incidents, load_tracker, save_incidents, save_job
-from traintail.store.triage import end_expired_mutes
+from traintail.store.triage import acknowledge_regression, end_expired_mutes
 
 _EXPIRE_EVERY_SECONDS = 60.0
 _CATCH_UP_SECONDS = 120.0  # After a start, stalls wait while we read the progress logged in our downtime.
@@ -92,6 +92,7 @@ class Ledger:
             for row in db.execute(query).fetchall():
                 if kind := rule_for(row["example"], bool(row["has_failed"])):
                     digest, times = row["id"].rpartition("_")[2], (row["first_seen"], row["last_seen"])
+                    acknowledge_regression(db, row["id"], now)
                     classes.adopt(
                         Tally(kind, digest, row["template"], row["example"], row["severity"], 0, *times)
                     )

@@ -95,6 +95,7 @@ def class_json(db: sqlite3.Connection, row: sqlite3.Row, now: float) -> Json:
         "learned": bool(row["learned"]),
         "new": bool(more["new"]),
         "inbox": bool(more["inbox"]),
+        "shared": bool(dict(row).get("is_shared")),  # Only a team's view has this column.
         **{key: rfc3339(row[key]) for key in ("first_seen", "last_seen", "new_at", "returned_at")},
         "mutes": [_mute_json(dict(mute)) for mute in mutes],
         "history": list(map(_history_json, history)),

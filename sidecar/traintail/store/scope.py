@@ -35,11 +35,16 @@ _VIEWS = {
         SELECT classes.rowid AS rowid, id, title, category, severity, blame, role, advice, by_rule, learned,
                has_failed, new_at, returned_at, own.template, own.count, own.first_seen, own.last_seen,
                coalesce((SELECT example FROM temp.variants WHERE class = id ORDER BY count DESC),
-                        own.template) AS example
+                        own.template) AS example,
+               EXISTS (SELECT 1 FROM main.job_classes JOIN main.jobs ON jobs.id = job_id
+                       WHERE job_classes.class = classes.id AND NOT {namespace}) AS is_shared
         FROM main.classes JOIN (
           SELECT class, min(template) AS template, sum(count) AS count, min(first_seen) AS first_seen,
                  max(last_seen) AS last_seen
-          FROM temp.job_classes GROUP BY class) AS own ON own.class = id""",
+          FROM (SELECT class, template, count, first_seen, last_seen FROM temp.job_classes UNION ALL
+                SELECT replaced_by, template, 0, first_seen, last_seen
+                FROM main.triage CROSS JOIN temp.job_classes USING (class) WHERE replaced_by IS NOT NULL)
+          GROUP BY class) AS own ON own.class = id""",
     "triage": f"""SELECT class, status, status_at, replaced_by,
                          CASE WHEN {_OWN_NOTE} THEN note ELSE '' END AS note FROM main.triage""",
     "triage_history": f"SELECT * FROM main.triage_history WHERE {_OWN_NOTE}",

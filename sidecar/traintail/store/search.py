@@ -21,7 +21,7 @@ class Listing:
     filters: Mapping[str, str]  # Each parameter has a condition, which names it as `:parameter`.
     orders: Mapping[str, str]  # The first is the default.
     text: str  # Each word of `q` is searched for in this expression, which is in lower case.
-    # A row that meets this condition matches `q` too. It may name `:phrases` and `:fingerprints`.
+    # A row that meets this condition matches `q` too. It may name `:phrases` and a paste's lists.
     or_else: str = "0"
     rows: str = ""  # This query gives the rows where they are not stored as a table.
 
@@ -33,7 +33,10 @@ class Search:
     sort: str | None = None
     limit: int = 100
     offset: int = 0
-    fingerprints: Sequence[str] = ()  # These are of the messages in `q`.
+    # These tell what `q` holds if it was pasted from a log: see classify/pasted.py.
+    pasted_text: str = ""
+    fingerprints: Sequence[str] = ()
+    classes: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -131,7 +134,8 @@ CLASSES = Listing(
                   || coalesce((SELECT note FROM triage WHERE class = id), '') || ' '
                   || coalesce((SELECT group_concat(example, ' ') FROM variants WHERE class = id), ''))""",
     or_else=f"""id IN (SELECT class FROM variants WHERE fingerprint IN {_PASTED})
-                OR (NOT by_rule AND substr(id, -10) IN {_PASTED})""",
+                OR (NOT by_rule AND substr(id, -10) IN {_PASTED})
+                OR id IN (SELECT value FROM json_each(:classes))""",
 )
 
 READERS = Listing(
@@ -189,10 +193,11 @@ CHANGES = Listing(
 def find(db: sqlite3.Connection, listing: Listing, search: Search, now: float) -> Found:
     conditions = [listing.filters[name] for name in search.filters]
     values = {**search.filters, "now": now, "limit": search.limit, "offset": search.offset}
-    if words := search.q.replace("\0", " ").split()[:_MOST_WORDS]:
+    if words := _words(search.q)[:_MOST_WORDS]:
         parts = " AND ".join(f"instr({listing.text}, lower(:word{n}))" for n in range(len(words)))
         conditions.append(f"({parts} OR {listing.or_else})")
-        values |= {"phrases": _phrases(words), "fingerprints": json.dumps(search.fingerprints)}
+        values["phrases"] = _phrases(_words(search.pasted_text)[-_MOST_WORDS:] or words)
+        values |= {"fingerprints": json.dumps(search.fingerprints), "classes": json.dumps(search.classes)}
         values |= {f"word{n}": word for n, word in enumerate(words)}
     source = f"{_source(listing)} WHERE {' AND '.join(conditions) or 1}"
     order = listing.orders[search.sort or next(iter(listing.orders))]
@@ -216,6 +221,10 @@ def find_by_id(db: sqlite3.Connection, listing: Listing, row_id: str) -> sqlite3
 
 def _source(listing: Listing) -> str:
     return f"({listing.rows})" if listing.rows else listing.table
+
+
+def _words(text: str) -> list[str]:
+    return text.replace("\0", " ").split()
 
 
 def _phrases(words: list[str]) -> str:

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from traintail.store.changes import ChangeKind, add_change
 
 Status = Literal["open", "acknowledged", "resolved", "regressed", "muted"]
+LONGEST_NOTE = 4000
 _MOST_HISTORY = 100
 _MOST_MUTES = 100
 
@@ -43,28 +44,36 @@ class Edit(NamedTuple):
     status: Status | None = None
     note: str | None = None
     mute: Mute = Mute()
+    shown_note: str | None = None  # Its author saw this note. Any other is added to, and not replaced.
 
 
 _TRAINTAIL = Actor("traintail")
 
 
 def edit_class(db: sqlite3.Connection, class_id: str, edit: Edit, actor: Actor, now: float) -> None:
-    """Apply a person's edit. Any status but `muted` ends the mutes, or a team's own ones."""
+    """Apply a person's edit. A team's edit touches only its own mutes."""
     mutes = [edit.mute] if edit.status == "muted" else []
     if actor.namespaces and edit.mute.namespace is None:  # A team's mute never reaches another team.
         mutes = [mute._replace(namespace=each) for mute in mutes for each in actor.namespaces]
     for mute in mutes:
         _add_mute(db, class_id, mute)
     if edit.status and not mutes:
-        query = """DELETE FROM mutes WHERE class = ?1
-                   AND (?2 = '[]' OR namespace IN (SELECT value FROM json_each(?2)))"""
-        db.execute(query, (class_id, json.dumps(actor.namespaces)))
+        _end_mutes(db, class_id, actor, limited_too=edit.status == "open")
         if not actor.shares_the_class:
             _set(db, class_id, status=edit.status, status_at=now)
     if edit.note is not None and not actor.shares_the_class:
-        _set(db, class_id, note=edit.note, writers_namespace=actor.namespace)
+        _set_note(db, class_id, edit.note, edit.shown_note, actor)
     shown = mutes[0]._asdict() if mutes else None
     _record(db, class_id, "class_triaged", actor, now, status=edit.status, note=edit.note, mute=shown)
+
+
+def triaged_since(db: sqlite3.Connection, since: float, most: int) -> list[sqlite3.Row]:
+    """Return the `id`, `title` and `status` of the classes that were edited last."""
+    query = f"""SELECT classes.id, title, {STATUS} AS status FROM classes JOIN (
+                  SELECT class, max(id) AS latest FROM triage_history
+                  WHERE time >= ? AND json_extract(entry, '$.by') IS NOT 'traintail' GROUP BY class) AS edited
+                ON edited.class = classes.id ORDER BY latest DESC LIMIT ?"""
+    return db.execute(query, (since, most)).fetchall()
 
 
 def resolved_among(db: sqlite3.Connection, class_ids: list[str]) -> dict[str, float]:
@@ -78,6 +87,13 @@ def regress(db: sqlite3.Connection, class_id: str, job_id: str, now: float) -> N
     if not is_muted_for(db, class_id, job_id):
         _set(db, class_id, status="regressed", status_at=now)
         _record(db, class_id, "class_regressed", _TRAINTAIL, now, job_id, status="regressed")
+
+
+def acknowledge_regression(db: sqlite3.Connection, class_id: str, now: float) -> None:
+    """Take a regressed class out of the inbox, since whoever wrote a rule for it has seen it."""
+    if db.execute("SELECT 1 FROM triage WHERE class = ? AND status = 'regressed'", (class_id,)).fetchone():
+        _set(db, class_id, status="acknowledged", status_at=now)
+        _record(db, class_id, "class_triaged", _TRAINTAIL, now, status="acknowledged", note=None, mute=None)
 
 
 def hand_over(db: sqlite3.Connection, old: str, new: str, now: float, *, is_only_source: bool) -> None:
@@ -117,6 +133,25 @@ def is_muted_for(db: sqlite3.Connection, class_id: str, job_id: str | None) -> b
 
 def _traintail_for(namespace: str | None) -> Actor:
     return _TRAINTAIL if namespace is None else _TRAINTAIL._replace(namespaces=(namespace,))
+
+
+def _end_mutes(db: sqlite3.Connection, class_id: str, actor: Actor, *, limited_too: bool) -> None:
+    """A mute for one namespace or job is likely someone else's, so it ends only when that is asked for."""
+    for namespace in actor.namespaces or (None,):
+        query = """DELETE FROM mutes WHERE class = ?1 AND
+                   CASE WHEN ?3 THEN ?2 IS NULL OR namespace = ?2 ELSE namespace IS ?2 AND job IS NULL END"""
+        db.execute(query, (class_id, namespace, limited_too))
+
+
+def _set_note(db: sqlite3.Connection, class_id: str, note: str, shown: str | None, actor: Actor) -> None:
+    row = db.execute("SELECT note, writers_namespace FROM triage WHERE class = ?", (class_id,)).fetchone()
+    held, writer = row or ("", None)
+    is_visible = not actor.namespaces or writer in (None, *actor.namespaces)
+    if held and is_visible and shown is not None and shown != held:
+        note = f"{held}\n{note.removeprefix(shown).strip()}".strip()[-LONGEST_NOTE:]
+        _set(db, class_id, note=note, writers_namespace=writer or actor.namespace)
+    else:
+        _set(db, class_id, note=note, writers_namespace=actor.namespace)
 
 
 def _add_mute(db: sqlite3.Connection, class_id: str, mute: Mute) -> None:

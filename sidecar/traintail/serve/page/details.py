@@ -18,7 +18,7 @@ from traintail.store.search import CLASSES, INCIDENTS, JOBS, Search, find, find_
 from traintail.store.variants import stored_examples
 
 _TIMELINE_ROWS = 20
-_ROWS = 8
+_ROWS, _JOBS_TO_MUTE = 8, 200
 _LEAST_AXIS_SECONDS = 300
 
 
@@ -65,6 +65,7 @@ def message_class(request: Request, db: sqlite3.Connection) -> Response:
     now = time.time()
     kind = class_json(db, required(request, db, CLASSES), now)
     found = find(db, INCIDENTS, Search({"class": kind["class"]}, limit=_ROWS), now)
+    jobs = summaries.jobs_with_class(db, kind["class"], _JOBS_TO_MUTE)
     return render(
         request,
         "class.html",
@@ -73,7 +74,8 @@ def message_class(request: Request, db: sqlite3.Connection) -> Response:
         namespaces=summaries.namespaces_with_class(db, kind["class"]),
         incidents=[incident_json(row["record"]) for row in found.rows],
         incident_total=found.total,
-        jobs=summaries.jobs_with_class(db, kind["class"], _ROWS),
+        jobs=jobs[:_ROWS],
+        job_names=sorted({job["name"] for job in jobs}),
     )
 
 

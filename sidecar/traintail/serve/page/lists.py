@@ -4,10 +4,12 @@ import sqlite3
 import time
 from collections.abc import Callable, Mapping
 from functools import partial
+from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import Response
 
+from traintail.serve.page.overview import just_triaged
 from traintail.serve.page.rendering import redirect, render, url
 from traintail.serve.parameters import choices, parse_search
 from traintail.store.queries import Json, class_json, incident_json, job_summary, node_json, reader_json
@@ -40,11 +42,15 @@ def incidents(request: Request, db: sqlite3.Connection) -> Response:
 
 
 def classes(request: Request, db: sqlite3.Connection) -> Response:
-    return _list(CLASSES, request, db)
+    return _list(CLASSES, request, db, just_triaged=just_triaged(db))
 
 
 def nodes(request: Request, db: sqlite3.Connection) -> Response:
     return _list(NODES, request, db)
+
+
+def node(request: Request, _: sqlite3.Connection) -> Response:
+    return redirect(url(request, "nodes", None, {"name": request.path_params["id"]}))
 
 
 def readers(request: Request, db: sqlite3.Connection) -> Response:
@@ -53,22 +59,24 @@ def readers(request: Request, db: sqlite3.Connection) -> Response:
 
 def search(request: Request, db: sqlite3.Connection) -> Response:
     words = {"q": request.query_params.get("q", "").strip()}
-    hits = {x.table: _found(db, x, words, _HITS_OF_EACH) for x in (CLASSES, INCIDENTS, JOBS, NODES)}
+    hits = {x.table: _found(request, db, x, words, _HITS_OF_EACH) for x in (CLASSES, INCIDENTS, JOBS, NODES)}
     return render(request, "search.html", hits=hits, q=words["q"])
 
 
-def _list(listing: Listing, request: Request, db: sqlite3.Connection) -> Response:
+def _list(listing: Listing, request: Request, db: sqlite3.Connection, **more: Any) -> Response:
     given = _given(request, listing)
-    found = _found(db, listing, given, _PAGE_SIZE)
+    found = _found(request, db, listing, given, _PAGE_SIZE) | more
     given.pop("offset", None)
     return render(request, f"{listing.table}.html", given=given, choices=partial(choices, listing), **found)
 
 
-def _found(db: sqlite3.Connection, listing: Listing, given: Mapping[str, str], limit: int) -> Json:
+def _found(
+    request: Request, db: sqlite3.Connection, listing: Listing, given: Mapping[str, str], limit: int
+) -> Json:
     now = time.time()
     defaults = {"limit": str(limit), "sort": "attention" if "attention" in listing.orders else "recent"}
     defaults |= {"sort": "harm"} if given.get("inbox") == "true" else {}
-    search = parse_search(listing, {**defaults, **given}.items(), now)
+    search = parse_search(listing, {**defaults, **given}.items(), now, request.app.state.site.pastes)
     found = find(db, listing, search, now)
     rows = [_ROWS[listing.table](db, row) for row in found.rows]
     return {"rows": rows, "total": found.total, "offset": search.offset, "limit": search.limit}

@@ -18,6 +18,7 @@ from traintail.store.costs import Grouping, costs_by, total_cost
 from traintail.store.noise import loudest
 from traintail.store.queries import class_json, job_summary
 from traintail.store.search import CLASSES, JOBS, NODES, READERS, Search, find
+from traintail.store.triage import triaged_since
 
 RANGES = {
     "15m": (900, "15 minutes"),
@@ -29,6 +30,7 @@ RANGES = {
 }
 CHARTED_SEVERITIES = ("error", "warning", "notice")
 _ROWS, _INBOX_ROWS, _NOISE_ROWS = 6, 5, 50
+_CONFIRM_SECONDS = 120
 
 
 def overview(request: Request, db: sqlite3.Connection) -> Response:
@@ -61,6 +63,7 @@ def overview(request: Request, db: sqlite3.Connection) -> Response:
         nodes=summaries.suspect_nodes(db, since, 4),
         inbox=[class_json(db, row, now) for row in new.rows],
         inbox_total=new.total,
+        just_triaged=just_triaged(db),
         noise=loudest(db, since, "events", 5),
         incident_chart=bar_chart(
             axis, summaries.incidents_over_time(db, axis.start, axis.step), get_args(Blame)
@@ -86,6 +89,11 @@ def noise(request: Request, db: sqlite3.Connection) -> Response:
     return render(
         request, "noise.html", ranges=ranges, chosen=chosen, order=order, rows=loudest(db, *ranking)
     )
+
+
+def just_triaged(db: sqlite3.Connection) -> list[sqlite3.Row]:
+    """An edit takes its row out of the inbox, so the page confirms it and leads back to the class."""
+    return triaged_since(db, time.time() - _CONFIRM_SECONDS, _ROWS)
 
 
 def _chosen_range(request: Request, default: str) -> str:

@@ -59,6 +59,12 @@
     one("[data-all]").setCustomValidity("");
   }
 
+  function objectionTo(status) {
+    if (!one("[form=bulk]:checked")) return "Select one or more classes first.";
+    const isRefused = one("[data-shared]:checked") && !["muted", "open"].includes(status);
+    return isRefused ? "Other teams print the classes marked as shared, so you can only mute those." : "";
+  }
+
   // With nothing selected, a key acts on the row that has the focus.
   function press(key) {
     const button = one(`[data-press="${key}"]`);
@@ -92,9 +98,8 @@
   addEventListener("click", ({ target, ctrlKey, metaKey }) => {
     if (target.closest("#theme")) switchTheme();
     else if (target.closest("[data-copy]")) copy(target.closest("[data-copy]"));
-    else if (target.closest("#bulk button") && !boxes().some((box) => box.checked)) {
-      one("[data-all]").setCustomValidity("Select one or more classes first.");
-    } else if (!target.closest("a, label, input") && getSelection().isCollapsed) {
+    else if (target.closest("#bulk button")) one("[data-all]").setCustomValidity(objectionTo(target.value));
+    else if (!target.closest("a, label, input") && getSelection().isCollapsed) {
       const link = target.closest("[data-row]")?.querySelector("a");
       link?.dispatchEvent(new MouseEvent("click", { ctrlKey, metaKey }));
     }
@@ -110,6 +115,7 @@
     const text = event.clipboardData.getData("text");
     if (!event.target.matches("[name=q]") || !(text.trim().includes("\n") || text.length > PASTE_CHARS)) return;
     event.preventDefault();
+    event.target.blur(); // Otherwise Enter would replace this search with an empty one.
     location.href = `${one("[role=search]").action}?${new URLSearchParams({ q: text.trim().slice(-PASTE_CHARS) })}`;
   });
 })();
