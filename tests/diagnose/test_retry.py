@@ -49,6 +49,10 @@ STORIES = {
     "no step after the first attempt": ([(HTTP, 5), (HTTP, None), (HTTP, None)], [RETRY] * 3),
     "an unknown error": ([(UNKNOWN, 5), (UNKNOWN, 90)], [RETRY, STOP]),
     "unknown errors that differ": ([(UNKNOWN, 5), ("RuntimeError: no wombat", 5)], [RETRY, STOP]),
+    "one that is worded anew each time": (
+        [(f"RuntimeError: no {word}", 50 * len(word)) for word in ("yak", "mule", "zebra")],
+        [RETRY, RETRY, STOP],
+    ),
     "preemptions": ([(PREEMPTED, 5)] * 6, [RETRY] * 6),
     "timeouts, which are no evidence": ([(TIMEOUT, 5), (TIMEOUT, 90)], [RETRY, RETRY]),
     "a GPU error that follows a node": ([(LAUNCH, 5), (LAUNCH, 90)], [RETRY, AWAY]),
@@ -96,6 +100,13 @@ def test_the_attempts_within_one_file_have_their_own_steps(ends, expected):
     log = "".join(f"traintail: start\n{each}{crash(HTTP)}\ntraintail: exit 1\n" for each in runs)
     incidents = explained(log)["incidents"]
     assert [(x["step"], x["retry"]["verdict"]) for x in incidents] == [(40, "retry"), (ends[1], expected)]
+
+
+def test_the_node_that_slurm_names_goes_before_the_one_that_holds_the_log():
+    lost = "srun: error: Node failure on gpu-9"
+    run = Timeline()
+    run.write(lost, node="gpu-1")
+    assert (run.incident["node"], run.incident["retry"]["exclude_nodes"]) == ("gpu-9", ["gpu-9"])
 
 
 def test_a_site_overrides_a_default_and_gives_one_to_its_own_rule(tmp_path):

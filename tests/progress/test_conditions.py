@@ -61,6 +61,11 @@ HEALTHY = {
     "a value loss that grows": noisy(lambda chance, n: (1 + n / 20) * chance.uniform(0.5, 1.5)),
     "a slow wave": noisy(lambda chance, n: 5 * math.sin(n / 40) + chance.gauss(0, 1)),
     "the next fold": steps(falling(200)) * 3,
+    "folds that share a counter": "Fold 1\n" + steps(falling(200)) + "Fold 2\n" + steps(falling(200), 201),
+    "a checkpoint after each step, from some point on": paced(
+        [1] * 300 + [60] * 30,
+        lambda n, time: stamped(time, f"step {n} loss 2.0") + "\nSaving checkpoint to /ckpt" * (n >= 300),
+    ),
     "one term of the loss": "".join(f"step {n} actor/kl_loss:{0.01 if n < 50 else 5.0}\n" for n in range(99)),
     "a sweep's trial": "A new study created in memory\n" + steps([math.nan] * 9),
     "warm-up and compilation": paced([300, 60, 20, 9, 5] + [1] * 600),
@@ -90,6 +95,7 @@ def megatron(step, _):
 SLOWED = [1] * 300 + [4] * 100
 UNWELL = {
     "NaN": (steps([2] * 9 + [math.nan] * 5), "nan_loss", 10),
+    "NaN in most steps": (steps([2] * 9 + [math.nan, math.nan, math.nan, 2] * 9), "nan_loss", 10),
     "NaN as the last loss": (steps([2, 2, math.inf]), "nan_loss", 3),
     "NaN that is printed as 0": (dicts([("2.5", "1")] * 3 + [("0", "nan")] * 6), "nan_loss", 14),
     "a gradient that stays NaN": (dicts([("2.5", "1")] + [("2.5", "nan")] * 40), "nan_loss", 12),

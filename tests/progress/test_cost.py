@@ -1,13 +1,17 @@
 """Costs against a timeline that is worked out here, with no help from the code."""
 
+import json
+
 import pytest
 
+from tests.progress.test_real_logs import scan
 from tests.support.logs import findings
 from tests.support.timeline import HOUR, MINUTE, START, Timeline, crash, stamped
 from traintail.model import Outcome
 from traintail.store.costs import costs_by
 
 STEP, GPUS = 30, 16
+ECC = "RuntimeError: CUDA error: uncorrectable ECC error encountered"
 TIMEOUT = "[rank0]:[E101 10:00:00.0 ProcessGroupNCCL.cpp:6] [Rank 0] Watchdog caught collective operation timeout: Work"
 
 
@@ -101,3 +105,41 @@ def test_a_diverged_job_does_not_claim_a_full_goodput():
     assert run.job()["goodput"] == 1
     run.write("".join(f"step {step} loss nan\n" for step in range(9, 15)))
     assert run.job()["goodput"] is None
+
+
+def test_a_checkpoint_that_could_not_be_written_does_not_count_as_saved():
+    run = Timeline()
+    run.train(range(9), gpus=GPUS)
+    run.write("Saving checkpoint to /ckpt", gpus=GPUS)
+    run.wait(5)
+    run.write(crash("OSError: [Errno 28] No space left on device", rank=0), gpus=GPUS)
+    assert run.incident["gpu_hours_lost"] is None
+
+
+def ranks_log(rank, error, form):
+    """It saves at step 40, fails 5 seconds after step 60, and is at step 41 again 150 seconds later."""
+    first = [(n * STEP, f"step {n}/100 loss 2.{n}") for n in range(1, 61)]
+    first.insert(40, (40 * STEP, "Saving checkpoint to /ckpt"))
+    first += [(60 * STEP + 5, line) for line in crash(error, rank=rank).splitlines()]
+    second = [(155 + (n + 19) * STEP, f"step {n}/100 loss 2.{n}") for n in range(41, 101)]
+    return "".join(form(START - 9 * HOUR + time, text) + "\n" for time, text in first + second)
+
+
+FORMS = {
+    "timestamps": stamped,
+    "dates": lambda time, text: text if "[rank" in text else f"{stamped(time, '')[:19]} INFO {text}",
+    "no times": lambda _, text: text,
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize(
+    "others", [ECC, "RuntimeError: [gloo/transport/tcp/pair.cc:5] Read error"], ids=["all", "one"]
+)
+def test_a_failure_in_each_ranks_own_old_file_is_paid_for_once(tmp_path, form, others):
+    for rank in range(3):
+        (tmp_path / f"rank{rank}.log").write_text(ranks_log(rank, ECC if rank == 1 else others, FORMS[form]))
+    (job,) = json.loads(scan("--format", "json", "--job", "gpt", "--gpus", "3", tmp_path))["jobs"]
+    (incident,) = job["incidents"]
+    hours = None if form == "no times" else pytest.approx((155 + 19 * STEP) * 3 / HOUR, abs=1e-3)
+    assert (incident["step"], incident["category"], incident["gpu_hours_lost"]) == (60, "hardware", hours)

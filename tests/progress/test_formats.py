@@ -65,6 +65,13 @@ FORMATS = {
     "MMEngine's epochs": ("Epoch(train) [14][ 19/150]  lr: 3.1e-04  loss: 0.5", 19, 150, 14, None, 0.5, None),
     "a counter alone": ("400/20000 train_loss: 3.25 train_time: 8.6m", 400, 20000, None, None, 3.25, None),
     "in parentheses": ("===> Epoch[50](21/250): Loss: 0.25", 21, 250, 50, None, 0.25, None),
+    "NumPy's numbers": ("{'step': 7, 'loss': np.float32(0.5)}", 7, None, None, None, 0.5, None),
+    "nanoGPT": ("iter 70: loss 2.5, time 250.00ms, mfu 30.00%", 70, None, None, None, 2.5, 4),
+    "MaxText": ("completed step: 7, seconds: 2.000, TFLOP/s/device: 90.5, loss: 2.5", 7, None, None, None, 2.5, 0.5),
+    "verl": ("step:43 - actor/pg_loss:0.5 - timing_s/step:100.0", 43, None, None, None, 0.5, 0.01),
+    "torchtune": ("2|170|Loss: 1.5:  70%|███ | 70/100 [01:10<00:30,  1.00it/s]", 170, None, 2, None, 1.5, 1),
+    "OLMo": ("[step=200/1000,epoch=1]", 200, 1000, 1, None, None, None),
+    "Stable-Baselines3": ("|    total_timesteps | 4096     |", 4096, None, None, None, None, None),
     "JSON": ('{"step": 7, "loss": 0.5}', 7, None, None, None, 0.5, None),
 }  # fmt: skip
 
@@ -90,6 +97,8 @@ def test_a_trainers_line_is_read(name, envelope):
         "Loading checkpoint shards:  50%|██  | 2/4 [00:05<00:05,  2.50s/it]",
         "Map: 100%|████| 9000/9000 [00:01<00:00, 9000.00 examples/s]",
         "Tokenizing train dataset: 100%|████| 909/909 [00:00<00:00, 1200.50 examples/s]",
+        "Applying chat template to train dataset:  50%|██  | 5/10 [00:01<00:01,  5.00it/s]",
+        '{"split": "val", "step": 3, "loss": 0.5}',
         "Validation DataLoader 0:  50%|██  | 5/10 [00:01<00:01,  5.00it/s]",
         "{'eval_loss': 0.9, 'eval_runtime': 4.0, 'epoch': 1.0}",
         "1/1 [==============================] - 0s 20ms/step",
@@ -228,6 +237,8 @@ LOSS = "\n{'loss': 1.5, 'epoch': 0.5}\n"
 SEVERAL_COUNTERS = {
     "a longer evaluation at the end": (bar(5, 10) + LOSS + bar(10, 10) + "\n" + bar(578, 578), 10),
     "the same with no loss": (bar(10, 10) + "\n{'train_runtime': 9.5}\n" + bar(578, 578), 10),
+    "an evaluation before any loss": (bar(5, 90) + "\n" + bar(300, 512), 5),
+    "evaluations and never a loss": (bar(5, 9) + bar(68, 68) + bar(6, 9) + bar(9, 9) + bar(68, 68), 9),
     "a dataset's bar first": (bar(900, 900) + "\n" + bar(5, 10) + LOSS + bar(6, 10), 6),
     "a second run": (bar(50, 90) + LOSS + bar(90, 90) + "\n" + bar(5, 20) + LOSS + bar(6, 20), 6),
     "generation between steps": ("step 40 loss 2.0\n" + bar(300, 512), 40),

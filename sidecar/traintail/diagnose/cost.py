@@ -72,6 +72,8 @@ def _unsaved(
     if reached and (redo := incident.setback.redo_seconds) is not None:
         # This is measured, so it holds even if the job logs no checkpoint or resumed from an older one.
         return redo + (_between(reached.at, work_ended) or 0.0)
+    if _may_have_failed_to_save(incident, reached):
+        return None
     since_saved = _between(incident.checkpoint, work_ended)
     since_previous = _between(previous.resumed, work_ended) if previous else None
     if since_previous is None and incident.previous_failure is not None and work_ended.is_timed:
@@ -80,6 +82,15 @@ def _unsaved(
         # An attempt that never got to a step has wasted all its time, if the job is one that logs steps.
         return since_previous if previous and previous.progress_key and not reached else None
     return since_saved if since_previous is None else min(since_saved, since_previous)
+
+
+def _may_have_failed_to_save(incident: OpenIncident, reached: Point | None) -> bool:
+    """Trainers log a checkpoint as they begin to write it."""
+    saved, errors = incident.checkpoint, (each.evidence for each in incident.candidates.values())
+    is_last = saved is not None and reached is not None and reached.at.precedes(saved)
+    return is_last and any(
+        x.strength != "hint" and x.kind.category in ("storage", "checkpoint") for x in errors
+    )
 
 
 def _restart(incident: OpenIncident) -> _Restart:

@@ -18,6 +18,8 @@ def belongs(observation: Observation, incident: OpenIncident) -> bool:
         return True  # It only restates what the incident has.
     if status == "moved_on":
         return False
+    if _is_another_ranks_report(observation, incident):
+        return True
     if incident.recovered_at is not None and evidence.time > incident.recovered_at:
         return False
     if evidence.role != "cause":
@@ -39,6 +41,8 @@ def is_from_later_run(observation: Observation, incident: OpenIncident, *, has_t
     status = incident.sources.get(observation.source)
     if evidence.strength != "deadly" or not evidence.count or status == "moved_on":
         return False
+    if _is_another_ranks_report(observation, incident):
+        return False
     if _follows_an_ending(observation, incident):
         return True
     if evidence.outcome:
@@ -59,6 +63,24 @@ def is_from_later_run(observation: Observation, incident: OpenIncident, *, has_t
         return False
     is_victim_again = evidence.role == "symptom" and status == "resumed" and observation.rank is not None
     return is_own_cause or is_victim_again or (evidence.role == "cause" and causes == {evidence.kind.id})
+
+
+def _is_another_ranks_report(observation: Observation, incident: OpenIncident) -> bool:
+    """Old files with no timestamps are read one after another, so the order of their errors tells nothing."""
+    evidence, began, reached = observation.evidence, incident.began, incident.setback.reached
+    if observation.source in incident.sources or began is None or began.is_timed:
+        return False
+    ranks = {rank for candidate in incident.candidates.values() for rank in candidate.ranks}
+    if observation.rank is None or not ranks or observation.rank in ranks:
+        return False
+    if evidence.clock and began.clock:
+        return abs(evidence.clock - began.clock) <= _LONGEST_FAILURE_SECONDS
+    if evidence.reached and reached:
+        return abs((evidence.reached.step or 0) - (reached.progress.step or 0)) <= (
+            reached.progress.stride or 1
+        )
+    causes = {key for key, candidate in incident.candidates.items() if candidate.evidence.role == "cause"}
+    return evidence.role != "cause" or not causes or evidence.kind.id in causes
 
 
 def _follows_an_ending(observation: Observation, incident: OpenIncident) -> bool:

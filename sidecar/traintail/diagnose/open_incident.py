@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct, field, structs
 
 from traintail.diagnose.checkpoints import LogTime
+from traintail.diagnose.faults import host_of
 from traintail.diagnose.setback import Setback
 from traintail.diagnose.suspects import WorkCounts
 from traintail.model import Evidence, Outcome, Progress, Reading, Trait
@@ -38,7 +39,10 @@ class Observation(Struct, omit_defaults=True):
         origin = reading.origin
         is_vague = evidence.rank is None or (evidence.rank_is_guess and origin.rank is not None)
         rank = origin.rank if is_vague else evidence.rank
-        node = origin.node or evidence.node
+        # A job's file may hold lines of several nodes. In a pod, a host's name is only the pod's.
+        may_be_elsewhere = not (origin.pod or origin.kernel) and evidence.node
+        is_elsewhere = may_be_elsewhere and host_of(evidence.node) != host_of(origin.node)
+        node = evidence.node if is_elsewhere else origin.node or evidence.node
         return cls(evidence, reading.source, reading.path, origin.attempt, rank, origin.pod, node)
 
     @property

@@ -8,7 +8,7 @@ from traintail.diagnose.faults import FOLLOW_FROM_A_FAULT, host_of
 from traintail.diagnose.history import Failure
 from traintail.model import Blame, ClassInfo, RetryVerdict
 
-_MOST_FAILURES_IN_PLACE = 5
+_MOST_FAILURES_IN_PLACE, _MOST_DOUBTFUL_FAILURES = 5, 3
 _JOBS_TO_BLAME_A_NODE = 2  # So many other jobs must have failed in the same way there, and none elsewhere.
 _WHY_IT_RECURS: dict[Blame, str] = {
     "code": "The cause lies in the job's code or settings, so it would fail in the same way again.",
@@ -100,6 +100,8 @@ def _by_default(kind: ClassInfo, failure: Failure, alike: list[Failure], earlier
             return Retry("stop", "It has failed in the same way before, so a retry has not helped.")
         if earlier and earlier[-1].was_doubtful and not _has_gone_further(earlier[-1], failure):
             return Retry("stop", "It has had its one retry, and got no further.")
+        if (count := 1 + sum(each.was_doubtful for each in earlier)) >= _MOST_DOUBTFUL_FAILURES:
+            return Retry("stop", f"It has failed {count} times for reasons that nobody has looked into.")
         what = "This error may or may not come again" if kind.by_rule else "No rule knows this error"
         return Retry("retry", f"{what}, so one more try will tell.")
     if kind.role == "symptom":

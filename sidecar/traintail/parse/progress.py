@@ -32,7 +32,7 @@ _NOT_TRAINING = re.compile(
     r"[\W\d]*+(?:\w++-)?(?:val|eval|test|sanity|predict|wandb:|resum|restor|load|sav|file \""
     r"|[\w /]{0,30}[(\[](?:val|eval|test)[a-z]*[)\]]|epoch[\d /:|-]+(?:val|eval|test)[a-z]*: +\d+%)"
 )
-_SUMMARY = re.compile(r'namespace\(|train_runtime|"key": "run_stop"')
+_SUMMARY = re.compile(r'namespace\(|train_runtime|"key": "run_stop"|split["\']: ["\'](?:val|eval|test)')
 _MEASUREMENT = re.compile(r"[a-z)\]][\"']? ?[:= ] *[\"\[]?\d+(?:\.\d|e-\d)|:::mllog")
 _FILLER = re.compile(r"(?>(?:[\W\d]|starting|train(?:ing)?|of)*)")
 _BAD_GRADIENT = re.compile(r"g(?:rad(?:ient)?)?[_ -]?norm[\"']?[ :=]{1,4}[\"']?(?:tensor\()?-?(?:nan|inf)\b")
@@ -139,7 +139,7 @@ class ProgressLine:
         return layout
 
     def plan(self) -> dict[str, int]:
-        """Return the `epochs` and `steps` that this line says the run will have."""
+        """Return the `epochs` and `steps` that the run will have, or the `stage` that it begins."""
         formats = (PLANS.formats[index] for index in PLANS.candidates(self._message))
         matches = filter(None, (each.regex.search(self._message) for each in formats))
         return {str(match.lastgroup): int(match[str(match.lastgroup)].replace(",", "")) for match in matches}

@@ -121,7 +121,8 @@ class BlockReader:
             before = self._before() if record.before is None else record.before
             if complaint := complaint_before(record, before, self.classifier):
                 self.collector.add(*complaint, str, self._reached)
-        if quoted := self.collector.add(record, classification, self._before, self._reached):
+        reached = self._progress.at_death if record.fate == "died" and record.text else self._reached
+        if quoted := self.collector.add(record, classification, self._before, reached):
             # A record of several lines has been ended by the line at the cursor.
             after = self._cursor.end + 1 if record.before is None else self._cursor.start
             self.later_lines.await_after(quoted.line, after)
@@ -156,6 +157,7 @@ class BlockReader:
                 if is_claimed:
                     self._recovery.begin(cursor.end + 1, number)
                     if (traceback := assembler.open.get(line.stream)) and traceback.fate == "died":
+                        self._progress.note_death(cursor.start)
                         self._note_death(line.text, is_native=not traceback.has_header)
 
     def _note_death(self, text: str, *, is_native: bool) -> None:

@@ -10,7 +10,7 @@ import math
 from msgspec import structs
 
 from traintail.classify.redact import presentable
-from traintail.model import ClassInfo, Condition, ConditionKind, Progress
+from traintail.model import Checkpoint, ClassInfo, Condition, ConditionKind, Progress
 from traintail.parse.progress import Layout
 from traintail.reader.progress_lines import Timer
 from traintail.reader.state import ConditionState, StepWindow, Streak
@@ -73,6 +73,8 @@ class ConditionMonitor:
         state.loss_is_nan = not math.isfinite(loss) or (layout.has_bad_gradient and loss == 0)
         if state.loss_is_nan or layout.has_bad_gradient:
             self._add_nan(at, _NAN_LOSS if state.loss_is_nan else _NAN_GRADIENT)
+        elif state.nan_loss.bad > _NAN_LOSS and not state.nan_loss.holds:
+            state.nan_loss.bad -= _NAN_LOSS  # A job that skips most of its steps does not train either.
         elif state.nan_loss.bad:
             self._add_good(state.nan_loss, at)
         if layout.has_whole_loss and not state.loss_is_nan:
@@ -110,6 +112,10 @@ class ConditionMonitor:
         if condition := state.slow.condition:
             condition.rank, condition.node = state.straggler
             self.has_news |= state.slow.holds
+
+    def add_checkpoint(self, saved: Checkpoint) -> None:
+        """Saving takes time that is no step's, so the window begins anew."""
+        self._state.checkpoint, self._state.window.first_step = saved, None
 
     def add_step(self, at: Progress, timer: Timer, seconds: float, rate: float | None) -> None:
         if measured := measure(self._state.window, at.step or 0, timer, seconds, rate):

@@ -17,6 +17,8 @@ def is_trainings(state: ProgressState, latest: Progress, new: Progress, kind: Ki
     if same_total or latest.step is None or new.step is None:
         return True
     if kind == "bar":
+        if latest.step < _MIDWAY * total and latest.loss is None and not state.follows_a_break:
+            return False  # It runs within a bar that is still under way.
         # Where the loss is printed only after each epoch, the longest bar is likely the training's.
         return not state.is_certain and (latest.loss is None or (new.total_steps or 0) > total)
     # Keras evaluates with a line that looks like training, but prints no epoch before it.

@@ -12,7 +12,7 @@ from traintail.parse.trend import trend_of
 from traintail.reader.block import NO_BLOCK, Block
 from traintail.reader.conditions import ConditionMonitor
 from traintail.reader.counters import is_at_planned_end, is_trainings, learn_from
-from traintail.reader.progress_lines import MAX_BYTES, Template, Timer, candidates, templates_for
+from traintail.reader.progress_lines import MAX_BYTES, Plan, Template, Timer, candidates, templates_for
 from traintail.reader.state import ProgressState
 from traintail.reader.steady_stretches import LEAST_LINES, stretch_after
 
@@ -56,7 +56,7 @@ class ProgressTracker:
                 if self._count(segment) and self._skip_ahead(end, position):
                     continue
             elif found:
-                self._state.plan |= found
+                self._add_plan(found)
             self._next = next(self._candidates, None)
 
     def before(self, position: int) -> Progress | None:
@@ -69,6 +69,15 @@ class ProgressTracker:
         self.read_until(position)
         self._state.follows_a_break = True
 
+    def note_death(self, position: int) -> None:
+        """Note a line of a traceback, which may be complete only after the next attempt's first steps."""
+        self.note_break(position)
+        if (latest := self._state.latest) and (self._state.at_death or Progress(0.0)).line != latest.line:
+            self._state.at_death = self._copy()
+
+    def at_death(self) -> Progress | None:
+        return self._state.at_death
+
     def note_end_of_run(self, position: int) -> None:
         self.read_until(position)
         self._state.is_certain |= self._state.latest is not None
@@ -77,7 +86,7 @@ class ProgressTracker:
         self.read_until(position)
         if saved.step is None and self._state.latest:
             saved.step = self._state.latest.step
-        self._state.conditions.checkpoint = saved
+        self._monitor.add_checkpoint(saved)
 
     def note_event(
         self, position: int, segment: bytes, classification: Classification, rank: int | None, time: float
@@ -111,6 +120,12 @@ class ProgressTracker:
         self._curve, self._resumptions, self._longest_pause = [], [], 0.0
         self._has_moved = self._other_has_moved = False
         self._read_clock()
+
+    def _add_plan(self, plan: Plan) -> None:
+        state = self._state
+        if state.latest and "stage" in plan and plan["stage"] != state.plan.get("stage"):
+            self._monitor.start_over(state.latest)
+        state.plan |= plan
 
     def _scan_from(self, position: int) -> None:
         self._candidates, self._pair = candidates(self._scanner, self._block.flat, position), []
@@ -162,6 +177,8 @@ class ProgressTracker:
             learn_from(state, latest, new)
         elif layout.kind == "validation":
             new = Progress(0.0, new.step)
+        if layout.kind == "bar" and state.other_bar and new.total_steps == latest.total_steps:
+            state.is_certain |= (new.step or 0) > (latest.step or 0) > 0  # It goes on after an inner loop.
         if layout.kind == "bar" and state.line_awaiting_bar:
             self._monitor.correct_step(state.line_awaiting_bar, new.step)
         state.other_bar, state.line_awaiting_bar = None, 0

@@ -102,10 +102,11 @@ class ProgressState(Struct, omit_defaults=True):
     is_certain: bool = False  # That step is known to be the training's, and no other loop's.
     other_bar: Progress | None = None  # This bar has moved since, and was taken for another loop's.
     other_step: int | None = None
-    plan: dict[str, int] = {}  # The trainer's settings gave these numbers of `epochs` and `steps`.
+    plan: dict[str, int] = {}  # The trainer has announced these `epochs`, `steps` and `stage`.
     has_partial_epochs: bool = False
     first_epoch: float = 1  # This is 0 where epochs count from 0.
     line_awaiting_bar: int = 0  # This line gave a loss alone, and the bar that is drawn next has its step.
     judged_step: int | None = None  # A bar repeats its loss, which counts once for each step.
+    at_death: Progress | None = None  # It had come so far at the latest line of a traceback.
     follows_a_break: bool = True  # No step has come since the start, an error or a restart.
     conditions: ConditionState = field(default_factory=ConditionState)

@@ -41,12 +41,12 @@ _IN_BRACKETS = rf"[\d\]][:,]? {{0,3}}[\[(] *(?P<step>\d{{1,15}})/ *(?P<total_ste
 _TQDM = r"(?:\| ?|^|: )(?P<step>\d{1,15})(?:/(?P<total_steps>\d{1,15})|it) (?:\[|[━╸╺ ]+)\d+:\d\d"
 # Bars also show downloads and datasets, so the unit must be one of training, and so must any caption.
 _UNIT = r"(?=.*(?:it/s|s/it|step|iter|batch|epoch))"
-_CAPTION = r"^(?=[^%]*(?:train|epoch|step|iter))"
+_CAPTION = r"^(?=[^%]*(?:train|epoch|step|iter))(?![^%]*(?:dataset|tokeniz| split))"
 _NO_CAPTION = r"^(?=[ \d]*(?:[%|/]|it ))"
 
 PROGRESS = Table(
     Spelling(
-        rf"loss(?:_step|_epoch|/train| \(?(?:avg|mse|ce)\)?)?{_IS}(?:tensor\()?"
+        rf"loss(?:_step|_epoch|/train| \(?(?:avg|mse|ce)\)?)?{_IS}(?:(?:tensor|array|np\.float\d\d)\()?"
         r"(?P<loss>-?(?:\d+\.\d+(?:e[-+]?\d+)?|\d+e[-+]?\d+|(?:nan|inf(?:inity)?)\b"
         r"|\d+(?=[\"'][,}])))",
         "train_loss: 2.5",
@@ -72,6 +72,11 @@ PROGRESS = Table(
         " 40/500 [=>......] - ETA: 9s - loss: 0.61",
         beside=("loss",),
     ),
+    Spelling(r"^(?P<epoch>\d{1,6})\|(?P<step>\d{1,15})\|loss", "2|70|Loss: 1.5"),  # torchtune
+    Spelling(rf"^\[step={_STEP}[,\]]", "[step=200/1000,epoch=1]"),  # OLMo
+    Spelling(
+        r"^[| ]*total_timesteps +\| (?P<step>\d{1,15}) ", "|    total_timesteps | 4096  |", uneven=True
+    ),  # Stable-Baselines3
     Spelling(f"{_CAPTION}{_UNIT}.*?{_TQDM}", "Training: 30it [00:06, 5.00it/s]"),
     Spelling(f"{_NO_CAPTION}{_UNIT}.*?{_TQDM}", " 30%|███   | 30/100 [01:00<02:20,  2.00s/it]", bar=True),
     Spelling(_TQDM, "Fold A:  30%|###   | 30/100 [01:00<02:20, loss=0.75]", beside=("loss",)),
@@ -125,6 +130,14 @@ PROGRESS = Table(
         rf"time per iteration \(ms\): *(?P<ms_per_step>{_DECIMAL})", "step 7 time per iteration (ms): 5.0"
     ),
     Spelling(
+        rf"[,|] (?:time|dt):? (?P<ms_per_step>{_DECIMAL}) ?ms", "iter 7: loss 2.5, time 250.5ms"
+    ),  # nanoGPT
+    Spelling(
+        rf"(?:completed step: \d+, seconds: |timing_s/step:)(?P<seconds_per_step>{_DECIMAL})",
+        "completed step: 7, seconds: 2.0, loss: 2.5",  # MaxText
+        "step:7 - timing_s/step:140.5",  # verl
+    ),
+    Spelling(
         rf"(?:time per iteration \(s\): *|train_step_timing in s[:=] ?)(?P<seconds_per_step>{_DECIMAL})",
         "global_step: 9 | train_step_timing in s: 2.0",
     ),
@@ -145,6 +158,8 @@ PLANS = Table(
         rf"(?:steps|iters?|iterations|updates?){_SETTING}(?P<steps>{_COUNT})",
         "Total optimization steps = 1,200",
     ),
+    Format(rf"config param steps: (?P<steps>{_COUNT})", "config param steps: 100"),  # MaxText
+    Format(r"^\W*(?:starting |training )?(?:fold|stage|phase|task) (?P<stage>\d{1,4})\b", "=== fold 2/5 ==="),
     scanned=False,
 )
 
