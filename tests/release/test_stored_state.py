@@ -45,7 +45,11 @@ def test_this_version_has_a_recorded_state(following):
             point_at(db, "/logs/train.log")
             db.execute("DELETE FROM positions WHERE key LIKE 'since:%'")
             (version,) = db.execute("PRAGMA user_version").fetchone()
-            statements = [*db.iterdump(), f"PRAGMA user_version={version};"]
+            # Python cannot dump a full-text index, so the recording builds it again.
+            (index,) = db.execute("SELECT sql FROM sqlite_master WHERE name = 'incident_index'").fetchone()
+            db.execute("DROP TABLE incident_index")
+            fill = "INSERT INTO incident_index (rowid, text) SELECT row, text FROM incident_texts"
+            statements = [*db.iterdump(), f"{index}; {fill}; PRAGMA user_version={version};"]
         recording.write_bytes(gzip.compress("\n".join(statements).encode(), mtime=0))
     assert recording.exists(), "UPDATE_GOLDEN=1 records it"
 

@@ -77,8 +77,8 @@ def class_json(db: sqlite3.Connection, row: sqlite3.Row, now: float) -> Json:
     more = db.execute(
         f"""SELECT {STATUS} AS status, {IS_IN_INBOX} AS inbox, {IS_NEW} AS new, coalesce(note, '') AS note,
                    replaced_by, (SELECT count(*) FROM job_classes WHERE class = :id) AS job_count
-            FROM classes LEFT JOIN triage ON class = id WHERE id = :id""",
-        {"id": row["id"], "now": now},
+            FROM (SELECT :id AS id, :new_at AS new_at) AS classes LEFT JOIN triage ON class = id""",
+        {"id": row["id"], "new_at": row["new_at"], "now": now},
     ).fetchone()
     query = """SELECT count(DISTINCT job_id) AS failed_jobs, round(sum(gpu_hours_lost), 4) AS gpu_hours_lost
                FROM incidents WHERE class = ? AND state = 'confirmed'"""

@@ -18,10 +18,11 @@ _VIEWS = {
     "jobs": "SELECT rowid AS rowid, * FROM main.jobs WHERE {namespace}",
     "incidents": "SELECT rowid AS rowid, * FROM main.incidents WHERE {namespace}",
     "variants": "SELECT * FROM main.variants WHERE {namespace}",
+    # Most queries of this table begin from one class, which has fewer rows than the team has jobs.
+    "job_classes": "SELECT * FROM main.job_classes WHERE (SELECT 1 FROM temp.jobs WHERE id = job_id)",
     **{
         table: f"SELECT * FROM main.{table} WHERE {_OF_A_JOB}"
         for table in (
-            "job_classes",
             "job_conditions",
             "job_files",
             "job_nodes",
@@ -41,7 +42,8 @@ _VIEWS = {
         FROM main.classes JOIN (
           SELECT class, min(template) AS template, sum(count) AS count, min(first_seen) AS first_seen,
                  max(last_seen) AS last_seen
-          FROM (SELECT class, template, count, first_seen, last_seen FROM temp.job_classes UNION ALL
+          FROM (SELECT class, template, count, first_seen, last_seen FROM main.job_classes
+                WHERE job_id IN (SELECT id FROM temp.jobs) UNION ALL
                 SELECT replaced_by, template, 0, first_seen, last_seen
                 FROM main.triage CROSS JOIN temp.job_classes USING (class) WHERE replaced_by IS NOT NULL)
           GROUP BY class) AS own ON own.class = id""",

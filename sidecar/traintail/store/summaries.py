@@ -40,16 +40,14 @@ def incident_totals(db: sqlite3.Connection, since: float) -> Json:
 
 def latest_failures(db: sqlite3.Connection, since: float, most: int) -> list[Json]:
     """Return the latest incident of each job and class, so that a crash loop hides nothing else."""
-    groups = db.execute(
-        """SELECT id, count(*) AS repeats, max(time) AS latest FROM incidents WHERE time >= ?
-           GROUP BY job_id, class ORDER BY latest DESC, id LIMIT ?""",
-        (since, most),
+    alike = (
+        "FROM incidents WHERE job_id = one.job_id AND +class = one.class"  # The plus picks the job's index.
     )
-    query = "SELECT record FROM incidents WHERE id = ?"
-    return [
-        incident_json(db.execute(query, (group["id"],)).fetchone()["record"]) | {"repeats": group["repeats"]}
-        for group in groups
-    ]
+    query = f"""SELECT record, (SELECT count(*) {alike} AND time >= :since) FROM incidents AS one
+                WHERE time >= :since AND rowid = (SELECT rowid {alike} ORDER BY time DESC, rowid DESC LIMIT 1)
+                ORDER BY time DESC LIMIT :most"""
+    rows = db.execute(query, {"since": since, "most": most})
+    return [incident_json(record) | {"repeats": repeats} for record, repeats in rows]
 
 
 def latest_incident(db: sqlite3.Connection, job_id: str) -> Json | None:
