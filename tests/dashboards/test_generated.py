@@ -48,7 +48,7 @@ def test_options_set_thresholds_and_links(tmp_path):
     promtool("check", "rules", tmp_path / "rules.yaml")
     groups = yaml.safe_load((tmp_path / "rules.yaml").read_text())["groups"]
     alerts = {rule["alert"]: rule for group in groups for rule in group["rules"] if "alert" in rule}
-    assert alerts["TraintailClassSpreading"]["expr"].endswith(">= 9")
+    assert ") >= 9\n" in alerts["TraintailClassSpreading"]["expr"]
     for name, alert in alerts.items():
         assert alert["annotations"]["evidence_url"].startswith("https://page.example/t/")
         assert alert["annotations"]["runbook_url"] == f"https://wiki.example/runbook#{name.lower()}"

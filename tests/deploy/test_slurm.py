@@ -162,7 +162,8 @@ def requeue(site, *, is_hurried):
         site.outcome(name, "REQUEUED")
         assert site.job(name)["state"] == "failed"
     for job in jobs.values() if is_hurried else ():
-        site.slurm.ask("scontrol", "update", f"JobId={job}", "StartTime=now")
+        # Slurm can fail a launch that follows the requeue within a second or two.
+        site.slurm.ask("scontrol", "update", f"JobId={job}", "StartTime=now+3")
     for name in jobs:
         site.outcome(name, "COMPLETED")
     site.settle()
