@@ -9,7 +9,7 @@ SQL_TESTS := $(addprefix tests/,cli/test_scan.py daemon/test_state.py diagnose m
 OLD_SQLITE = LD_PRELOAD="$(CURDIR)/.tools/sqlite/lib/libsqlite3.so.0 \
   $$(ldd "$$($(BIN)/python -c 'import _sqlite3; print(_sqlite3.__file__)')" | awk '/libsqlite3/ {print $$3}')"
 
-.PHONY: run test test-slow test-compiled test-old-sqlite lint bench generate
+.PHONY: run test test-slow test-compiled test-old-sqlite lint bench generate pictures
 
 run: .venv/.runtime  ## The demo, or your own logs with LOGS=DIR
 	$(BIN)/traintail $(if $(LOGS),run "$(LOGS)",demo) $(ARGS)
@@ -36,6 +36,10 @@ lint: .venv/.development
 
 bench: .venv/.compiled  ## On generated logs, or on your own with LOGS=DIR
 	$(COMPILED) $(BIN)/python -m benchmarks $(if $(LOGS),--logs $(LOGS)) $(ARGS)
+
+pictures: .venv/.development  ## Every dashboard in each state and theme, in build/pictures, and the README's
+	PICTURES=build/pictures $(BIN)/pytest -q tests/dashboards/test_drawn.py
+	cp build/pictures/demo-cluster-light.png docs/images/dashboard.png
 
 generate: .venv/.runtime  ## Everything that is committed but made from the code
 	for job in pytorch tensorflow; do $(BIN)/traintail inject deploy/kubernetes/$$job.yaml \

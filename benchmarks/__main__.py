@@ -8,6 +8,7 @@ from benchmarks import (
     daemon_idle,
     daemon_live,
     daemon_speed,
+    dashboard_cost,
     first_day,
     flood,
     hub_load,
@@ -31,6 +32,7 @@ def main():
         "age": cluster_age.measure,
         "flood": flood.measure,
         "search": search.measure,
+        "dashboards": dashboard_cost.measure,
         "first-day": first_day.measure,
     }
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

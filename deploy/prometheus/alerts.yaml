@@ -2,16 +2,25 @@
 groups:
 - name: traintail-classes
   rules:
+  - record: class:traintail_error_last_seen:timestamp_seconds:exported
+    expr: max by (class) (last_over_time(traintail_class_last_seen_timestamp_seconds[5m]) and last_over_time(traintail_class_new_timestamp_seconds[5m]))
   - record: class:traintail_error_last_seen:timestamp_seconds
     expr: |-
-      max by (class) (last_over_time(traintail_class_last_seen_timestamp_seconds[5m]) and last_over_time(traintail_class_new_timestamp_seconds[5m])) > (max by (class) (last_over_time(class:traintail_error_last_seen:timestamp_seconds[1h])) or max by (class) (last_over_time(class:traintail_error_last_seen:timestamp_seconds:kept[7d])))
+      class:traintail_error_last_seen:timestamp_seconds:exported > (max by (class) (last_over_time(class:traintail_error_last_seen:timestamp_seconds[1h])) or max by (class) (last_over_time(class:traintail_error_last_seen:timestamp_seconds:kept[7d])))
       or (max by (class) (last_over_time(class:traintail_error_last_seen:timestamp_seconds[1h])) or max by (class) (last_over_time(class:traintail_error_last_seen:timestamp_seconds:kept[7d]))) > time() - 7776000
-      or max by (class) (last_over_time(traintail_class_last_seen_timestamp_seconds[5m]) and last_over_time(traintail_class_new_timestamp_seconds[5m]))
+      or class:traintail_error_last_seen:timestamp_seconds:exported
+  - record: class:traintail_error_last_seen:timestamp_seconds:earlier
+    expr: (max by (class) (last_over_time(class:traintail_error_last_seen:timestamp_seconds[1h] offset 15m)) or max by (class) (last_over_time(class:traintail_error_last_seen:timestamp_seconds:kept[7d] offset 15m)))
   - record: class:traintail_new_error:timestamp_seconds
     expr: |-
       (min by (class) (last_over_time(traintail_class_new_timestamp_seconds[20m])) > 0 > time() - 21600
-        unless (max by (class) (last_over_time(class:traintail_error_last_seen:timestamp_seconds[1h] offset 15m)) or max by (class) (last_over_time(class:traintail_error_last_seen:timestamp_seconds:kept[7d] offset 15m))))
+        unless class:traintail_error_last_seen:timestamp_seconds:earlier)
       * on (class) group_left (category, blame) topk by (class) (1, group by (class, category, blame) (last_over_time(traintail_class_info[20m])))
+  - record: class:traintail_error_returned:timestamp_seconds
+    expr: |-
+      max by (class) (last_over_time(traintail_class_returned_timestamp_seconds[20m]) > time() - 21600
+        and last_over_time(traintail_class_absent_seconds[20m]) >= 604800)
+      or max by (class) (last_over_time(traintail_class_new_timestamp_seconds[20m])) > 0 > time() - 21600 and class:traintail_error_last_seen:timestamp_seconds:earlier
   - alert: TraintailNewErrorClass
     expr: (class:traintail_new_error:timestamp_seconds{class!~"keyerror_[0-9a-f]{10}"} unless on (class) last_over_time(traintail_class_info{known="true"}[20m])) and on (class) last_over_time(traintail_recent_incident_reported_timestamp_seconds[20m])
     labels:
@@ -46,10 +55,8 @@ groups:
       runbook: Open the class to see its example and its jobs. If it will recur, copy the suggested rule and give it a blame and advice. If it is harmless, give the rule the severity notice.
   - alert: TraintailErrorClassReturned
     expr: |-
-      ((max by (class) (last_over_time(traintail_class_returned_timestamp_seconds[20m]) > time() - 21600
-          and last_over_time(traintail_class_absent_seconds[20m]) >= 604800)
-        or max by (class) (last_over_time(traintail_class_new_timestamp_seconds[20m])) > 0 > time() - 21600 and (max by (class) (last_over_time(class:traintail_error_last_seen:timestamp_seconds[1h] offset 15m)) or max by (class) (last_over_time(class:traintail_error_last_seen:timestamp_seconds:kept[7d] offset 15m))))
-        unless (max by (class) (last_over_time(class:traintail_error_last_seen:timestamp_seconds[1h] offset 15m)) or max by (class) (last_over_time(class:traintail_error_last_seen:timestamp_seconds:kept[7d] offset 15m))) > time() - 604800)
+      (class:traintail_error_returned:timestamp_seconds
+        unless class:traintail_error_last_seen:timestamp_seconds:earlier > time() - 604800)
       * on (class) group_left (category, blame) topk by (class) (1, group by (class, category, blame) (last_over_time(traintail_class_info[20m])))
     labels:
       severity: warning
@@ -90,13 +97,13 @@ groups:
         or ignoring (incident, training_node, class, category, blame, only_symptoms, template) last_over_time(traintail_recent_incident_reported_timestamp_seconds[1h]))
       * on (training_namespace, training_job, incident, class) group_left (owner, fault) incident:traintail_recent_incident:info
       ) > time() - 3600
-  - record: training_job:traintail_failure_reported:timestamp_seconds
+  - record: instance:traintail_latest_incident_reported:timestamp_seconds:chosen
     expr: |-
-      max by (training_namespace, training_job, owner, training_node, class, category, blame, fault) (
-        topk by (training_namespace, training_job, owner) (1, instance:traintail_latest_incident_reported:timestamp_seconds{only_symptoms="false", blame!="scheduler"})
-        or on (training_namespace, training_job, owner) bottomk by (training_namespace, training_job, owner) (1, instance:traintail_latest_incident_reported:timestamp_seconds{only_symptoms="false"})
-        or on (training_namespace, training_job, owner) bottomk by (training_namespace, training_job, owner) (1, instance:traintail_latest_incident_reported:timestamp_seconds)
-      ) > time() - 930
+      topk by (training_namespace, training_job, owner) (1, instance:traintail_latest_incident_reported:timestamp_seconds{only_symptoms="false", blame!="scheduler"})
+      or on (training_namespace, training_job, owner) bottomk by (training_namespace, training_job, owner) (1, instance:traintail_latest_incident_reported:timestamp_seconds{only_symptoms="false"})
+      or on (training_namespace, training_job, owner) bottomk by (training_namespace, training_job, owner) (1, instance:traintail_latest_incident_reported:timestamp_seconds)
+  - record: training_job:traintail_failure_reported:timestamp_seconds
+    expr: max by (training_namespace, training_job, owner, training_node, class, category, blame, fault) (instance:traintail_latest_incident_reported:timestamp_seconds:chosen) > time() - 930
   - alert: TraintailJobFailed
     expr: max by (training_namespace, training_job, owner, class, category, blame) (training_job:traintail_failure_reported:timestamp_seconds{fault!="node"})
     for: 30s
@@ -130,12 +137,14 @@ groups:
       description: A job died, and the cause is the cluster's. The operators have their own alert.
       evidence_url: http://127.0.0.1:9877/incidents?namespace={{ $labels.training_namespace | urlquery }}&job={{ $labels.training_job | urlquery }}{{ with $labels.owner }}&owner={{ . | urlquery }}{{ end }}
       runbook: Submit the job again, on other nodes. Its code needs no change.
+  - record: instance:traintail_reported:crash_loop_window
+    expr: |-
+      (last_over_time(traintail_recent_incident_reported_timestamp_seconds{blame!="scheduler"}[1h]) > time() - 3600)
+      * on (training_namespace, training_job, incident, class) group_left (owner) incident:traintail_recent_incident:info
   - alert: TraintailCrashLoop
     expr: |-
-      max by (training_namespace, training_job, owner) (count without (incident) (group without (training_node, class, category, blame, only_symptoms, template) ((last_over_time(traintail_recent_incident_reported_timestamp_seconds{blame!="scheduler"}[1h]) > time() - 3600)
-      * on (training_namespace, training_job, incident, class) group_left (owner) incident:traintail_recent_incident:info))) >= 3
-      or count by (training_namespace, training_job, owner) (count_values by (training_namespace, training_job, owner) ("slot", floor((last_over_time(traintail_recent_incident_reported_timestamp_seconds{only_symptoms="false", blame!="scheduler"}[1h]) > time() - 3600)
-      * on (training_namespace, training_job, incident, class) group_left (owner) incident:traintail_recent_incident:info / 120))) >= 3
+      max by (training_namespace, training_job, owner) (count without (incident) (group without (training_node, class, category, blame, only_symptoms, template) (instance:traintail_reported:crash_loop_window))) >= 3
+      or count by (training_namespace, training_job, owner) (count_values by (training_namespace, training_job, owner) ("slot", floor(instance:traintail_reported:crash_loop_window{only_symptoms="false"} / 120))) >= 3
     labels:
       severity: critical
       audience: owner
@@ -144,15 +153,26 @@ groups:
       description: Runs with one name failed 3 times within 1h (`--crash-loop-failures`, `--crash-loop-window`). Stops by the scheduler do not count.
       evidence_url: http://127.0.0.1:9877/incidents?namespace={{ $labels.training_namespace | urlquery }}&job={{ $labels.training_job | urlquery }}{{ with $labels.owner }}&owner={{ . | urlquery }}{{ end }}
       runbook: Suspend the job, since each attempt holds its GPUs. The same cause each time points to the code, the data or the checkpoint that it resumes from; varying causes point to a node.
-  - alert: TraintailClassSpreading
+  - record: incident:traintail_reported:spread_window
     expr: |-
-      count by (class, variant, category, blame) (group by (training_namespace, training_job, owner, class, variant, category, blame) (
-      (bottomk by (training_namespace, training_job, incident) (1,
+      bottomk by (training_namespace, training_job, incident) (1,
         traintail_recent_incident_reported_timestamp_seconds{only_symptoms="false"}
         or on (training_namespace, training_job, incident) last_over_time(traintail_recent_incident_reported_timestamp_seconds{only_symptoms="false"}[30m])
         or on (training_namespace, training_job, incident) traintail_recent_incident_reported_timestamp_seconds
         or on (training_namespace, training_job, incident) last_over_time(traintail_recent_incident_reported_timestamp_seconds[30m])
-      ) > time() - 1800 unless last_over_time(traintail_recent_incident_reported_timestamp_seconds{blame="scheduler"}[30m]))
+      ) > time() - 1800
+  - record: incident:traintail_reported:suspect_node_window
+    expr: |-
+      bottomk by (training_namespace, training_job, incident) (1,
+        traintail_recent_incident_reported_timestamp_seconds{only_symptoms="false"}
+        or on (training_namespace, training_job, incident) last_over_time(traintail_recent_incident_reported_timestamp_seconds{only_symptoms="false"}[1d])
+        or on (training_namespace, training_job, incident) traintail_recent_incident_reported_timestamp_seconds
+        or on (training_namespace, training_job, incident) last_over_time(traintail_recent_incident_reported_timestamp_seconds[1d])
+      ) > time() - 86400
+  - alert: TraintailClassSpreading
+    expr: |-
+      count by (class, variant, category, blame) (group by (training_namespace, training_job, owner, class, variant, category, blame) (
+      (incident:traintail_reported:spread_window unless last_over_time(traintail_recent_incident_reported_timestamp_seconds{blame="scheduler"}[30m]))
       * on (training_namespace, training_job, incident, class) group_left (owner, variant) incident:traintail_recent_incident:info{fault!="shared"}
       )) >= 5
       unless on (class) last_over_time(traintail_class_status_info{status="muted"}[2m])
@@ -164,24 +184,18 @@ groups:
       description: One variant of a class was the cause of failure in 5 jobs within 30m (`--spread-jobs`, `--spread-window`). Stops by the scheduler do not count, and faults of shared storage have their own alert.
       evidence_url: http://127.0.0.1:9877/classes/{{ $labels.class | urlquery }}
       runbook: 'Look for what the jobs share: storage, the network, a base image, a data set or a service.'
+  - record: class:traintail_shared_fault_jobs:max_of_one_owner
+    expr: |-
+      max by (class) (count by (class, owner) (group by (training_namespace, training_job, owner, class) ((incident:traintail_reported:spread_window)
+      * on (training_namespace, training_job, incident, class) group_left (owner) incident:traintail_recent_incident:info{fault="shared", owner!=""})))
+      or 0 * group by (class) (last_over_time(traintail_recent_incident_reported_timestamp_seconds[30m]))
   - alert: TraintailSharedFault
     expr: |-
       count by (class, category, blame) (group by (training_namespace, training_job, owner, class, category, blame) (
-      (bottomk by (training_namespace, training_job, incident) (1,
-        traintail_recent_incident_reported_timestamp_seconds{only_symptoms="false"}
-        or on (training_namespace, training_job, incident) last_over_time(traintail_recent_incident_reported_timestamp_seconds{only_symptoms="false"}[30m])
-        or on (training_namespace, training_job, incident) traintail_recent_incident_reported_timestamp_seconds
-        or on (training_namespace, training_job, incident) last_over_time(traintail_recent_incident_reported_timestamp_seconds[30m])
-      ) > time() - 1800)
+      (incident:traintail_reported:spread_window)
       * on (training_namespace, training_job, incident, class) group_left (owner, variant) incident:traintail_recent_incident:info{fault="shared"}
       )) >= 2
-      != on (class) group_left () (max by (class) (count by (class, owner) (group by (training_namespace, training_job, owner, class) ((bottomk by (training_namespace, training_job, incident) (1,
-        traintail_recent_incident_reported_timestamp_seconds{only_symptoms="false"}
-        or on (training_namespace, training_job, incident) last_over_time(traintail_recent_incident_reported_timestamp_seconds{only_symptoms="false"}[30m])
-        or on (training_namespace, training_job, incident) traintail_recent_incident_reported_timestamp_seconds
-        or on (training_namespace, training_job, incident) last_over_time(traintail_recent_incident_reported_timestamp_seconds[30m])
-      ) > time() - 1800)
-      * on (training_namespace, training_job, incident, class) group_left (owner) incident:traintail_recent_incident:info{fault="shared", owner!=""}))) or 0 * group by (class) (last_over_time(traintail_recent_incident_reported_timestamp_seconds[30m])))
+      != on (class) group_left () class:traintail_shared_fault_jobs:max_of_one_owner
     labels:
       severity: critical
       audience: operators
@@ -193,12 +207,7 @@ groups:
   - alert: TraintailSuspectNode
     expr: |-
       count by (training_node) (group by (training_namespace, training_job, owner, training_node) (
-      (bottomk by (training_namespace, training_job, incident) (1,
-        traintail_recent_incident_reported_timestamp_seconds{only_symptoms="false"}
-        or on (training_namespace, training_job, incident) last_over_time(traintail_recent_incident_reported_timestamp_seconds{only_symptoms="false"}[1d])
-        or on (training_namespace, training_job, incident) traintail_recent_incident_reported_timestamp_seconds
-        or on (training_namespace, training_job, incident) last_over_time(traintail_recent_incident_reported_timestamp_seconds[1d])
-      ) > time() - 86400 and last_over_time(traintail_recent_incident_reported_timestamp_seconds{blame="infrastructure", training_node!=""}[1d]))
+      (incident:traintail_reported:suspect_node_window and last_over_time(traintail_recent_incident_reported_timestamp_seconds{blame="infrastructure", training_node!=""}[1d]))
       * on (training_namespace, training_job, incident, class) group_left (owner, variant) incident:traintail_recent_incident:info{fault="node"}
       )) >= 2
     labels:
@@ -236,10 +245,13 @@ groups:
       runbook: 'Look for what they share: an array, storage, the network or an image. The page lists them all. A higher `--max-series` gives more of them an alert of their own.'
 - name: traintail-silent-failures
   rules:
+  - record: training_job:traintail_stalled:timestamp_seconds
+    expr: |-
+      max by (training_namespace, training_job) (traintail_job_stalled_timestamp_seconds or (last_over_time(traintail_job_stalled_timestamp_seconds[15m]) unless on (training_namespace, training_job) traintail_job_state))
+      unless on (training_namespace, training_job) (traintail_job_last_progress_timestamp_seconds > time() - 300 unless traintail_job_stalled_timestamp_seconds)
   - alert: TraintailJobStalled
     expr: |-
-      (max by (training_namespace, training_job) (traintail_job_stalled_timestamp_seconds or (last_over_time(traintail_job_stalled_timestamp_seconds[15m]) unless on (training_namespace, training_job) traintail_job_state))
-      unless on (training_namespace, training_job) (traintail_job_last_progress_timestamp_seconds > time() - 300 unless traintail_job_stalled_timestamp_seconds))
+      (training_job:traintail_stalled:timestamp_seconds)
       * on (training_namespace, training_job) group_right () (group by (training_namespace, training_job, owner) (traintail_job_problem_info{problem="stalled"} or on (training_namespace, training_job) last_over_time(traintail_job_problem_info{problem="stalled"}[15m]))
         or on (training_namespace, training_job) group by (training_namespace, training_job) (last_over_time(traintail_job_stalled_timestamp_seconds[15m])))
     labels:

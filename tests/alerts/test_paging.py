@@ -127,12 +127,10 @@ def test_two_hubs_page_once_and_one_that_returns_elsewhere_invents_no_events(tmp
         assert server.value("count(traintail_class_new_timestamp_seconds > 0)") == 2
         assert len(server.firing(NEW)) == 1
 
-        health = Viewer(server, "health")
-        assert health.series("Readers at the hub") == {"active": [2], "silent": [0], "left": [0]}
-        assert len(health.series("Oldest unsent batch")) == 2
-        assert wait_for(
-            lambda: Viewer(server, "health").series("Delivery").get("dropped"), "two scrapes"
-        ) == [0]
+        health = Viewer(server, "health", 60)
+        assert sorted(x[-1] for x in health.values("Readers at the hub")) == [0, 0, 2]
+        assert len(health.values("Oldest unsent batch")) == 2
+        wait_for(lambda: len(Viewer(server, "health", 60).values("Delivery")) == 5, "two scrapes")
 
         let_rules_come_round(server, 2)
         quiet_since = time.time()
@@ -143,10 +141,11 @@ def test_two_hubs_page_once_and_one_that_returns_elsewhere_invents_no_events(tmp
         let_rules_come_round(server)
 
         assert server.value("count(last_over_time(traintail_events_total[1h]))") == 3  # The trap is set.
-        assert Viewer(server, "classes").series("Errors") == {"": 2}
-        assert sum(*Viewer(server, "classes", 600, step=1).series("Errors over time").values()) == 2
-        assert Viewer(server, "cluster").series("Incidents") == {"": 2}
-        assert Viewer(server, "classes", int(time.time() - quiet_since)).series("Errors") == {"": 0}
+        assert Viewer(server, "cluster").values("Failed jobs") == [2]
+        assert len(Viewer(server, "cluster").values("Latest incidents")) == 2
+        # The table's values are the time of the last sighting, and then any events.
+        wait_for(lambda: Viewer(server, "classes").values("All errors")[1:] == [2], "both events")
+        assert Viewer(server, "classes", int(time.time() - quiet_since)).values("All errors")[1:] == []
         assert server.value(DOCUMENTED[1]) == 2
         assert server.value(DOCUMENTED[1].replace("10m", f"{int(time.time() - quiet_since)}s")) == 0
 

@@ -13,6 +13,11 @@ BOARDS = {
 }
 
 
+def panels_of(board):
+    """Rows are left out, and the panels within them taken in."""
+    return [inner for panel in board["panels"] for inner in panel.get("panels", [panel])]
+
+
 def node(*arguments, **options):
     if not (NODE_FOLDER / "node_modules").is_dir():
         lacking("Grafana's libraries are missing (npm ci --prefix tests/dashboards/node)")

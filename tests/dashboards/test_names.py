@@ -5,7 +5,7 @@ from pathlib import Path
 
 import yaml
 
-from tests.dashboards.libraries import BOARDS
+from tests.dashboards.libraries import BOARDS, panels_of
 from tests.support.needs import REPOSITORY
 from traintail.serve.metrics.reference import ALL_METRICS
 
@@ -16,14 +16,21 @@ RULES = [rule for group in GROUPS for rule in group["rules"]]
 QUERIES = [
     *(rule["expr"] for rule in RULES),
     *(rule["annotations"]["summary"] for rule in RULES if "alert" in rule),
-    *(target["expr"] for b in BOARDS.values() for panel in b["panels"] for target in panel["targets"]),
+    *(target["expr"] for b in BOARDS.values() for panel in panels_of(b) for target in panel["targets"]),
     *(variable["query"] for b in BOARDS.values() for variable in b["templating"]["list"]),
     *(marks["expr"] for b in BOARDS.values() for marks in b["annotations"]["list"]),
 ]
 
 
+def test_no_query_is_too_long_to_adapt():
+    summaries = {rule["annotations"]["summary"] for rule in RULES if "alert" in rule}
+    assert [query for query in set(QUERIES) - summaries if len(query) > 600] == []
+
+
 def test_every_metric_and_matched_label_is_exported():
-    selectors = {found for q in QUERIES for found in re.findall(r"(?<![\w:])(traintail_\w+)(\{.*?\})?", q)}
+    selectors = {
+        found for q in QUERIES for found in re.findall(r"(?<![\w:])(traintail_[a-z]\w*)(\{.*?\})?", q)
+    }
     assert len(selectors) > 50
     assert {name for name, _ in selectors} - set(LABELS) == set()
     for name, matchers in selectors:

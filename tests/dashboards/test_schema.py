@@ -6,16 +6,18 @@ import re
 
 import pytest
 
-from tests.dashboards.libraries import BOARDS, NODE_FOLDER, node, run_script
+from tests.dashboards.libraries import BOARDS, NODE_FOLDER, node, panels_of, run_script
 
-PANELS = [panel for board in BOARDS.values() for panel in board["panels"]]
-PLUGINS = {"stat": "Stat", "table": "Table", "timeseries": "TimeSeries", "bargauge": "BarGauge"}
+PANELS = [panel for board in BOARDS.values() for panel in panels_of(board)]
+PLUGINS = {"stat": "Stat", "table": "Table", "timeseries": "TimeSeries"}
 CUSTOM = {"table": "schema.TableFieldOptions", "timeseries": "schema.GraphFieldConfig"}
 # JSON spells an enum as its string, and leaves out what has a default.
 LOOSE = """type Loose<T> = T extends string ? `${T}` : T extends (infer U)[] ? Loose<U>[]
   : T extends object ? {[K in keyof T]?: Loose<T[K]>} : T;"""
 # Grafana's types lack these, though it stores them itself: a data source's own part of an annotation.
 ANNOTATION_QUERY = ("expr", "step", "useValueForTime", "titleFormat", "textFormat", "tagKeys")
+# Each version knows only one of the two names for hiding a column, and at most one for wrapping it.
+RENAMED = ("custom.hidden", "custom.hideFrom.viz", "custom.wrapText")
 
 
 def typed_parts(board):
@@ -24,7 +26,7 @@ def typed_parts(board):
         for annotation in board["annotations"]["list"]
     ]
     yield "schema.Dashboard", board | {"panels": [], "annotations": {"list": annotations}}
-    for panel in board["panels"]:
+    for panel in panels_of(board):
         kind, fields = panel["type"], panel["fieldConfig"]
         yield "schema.Panel", panel
         yield f"{kind}.Options", panel["options"]
@@ -32,6 +34,8 @@ def typed_parts(board):
         custom = CUSTOM.get(kind, "Record<string, never>")
         yield custom, fields["defaults"].get("custom", {})
         for setting in (setting for override in fields["overrides"] for setting in override["properties"]):
+            if setting["id"] in RENAMED or "wrapText" in str(setting["value"]):
+                continue
             holder, _, key = setting["id"].rpartition(".")
             yield custom if holder == "custom" else "schema.FieldConfig", {key: setting["value"]}
 
@@ -60,7 +64,7 @@ def with_mistakes():
     first["stat"]["options"]["textMode"] = "wrongMode"
     first["table"]["fieldConfig"]["defaults"]["custom"]["wrongTableKey"] = 1
     first["timeseries"]["fieldConfig"]["defaults"]["custom"]["drawStyle"] = "wrongStyle"
-    first["bargauge"]["targets"][0]["wrongTargetKey"] = 1
+    first["table"]["targets"][0]["wrongTargetKey"] = 1
     return board
 
 
@@ -108,7 +112,7 @@ def test_units_reducers_matchers_and_colours_are_names_that_grafana_knows():
 
 def test_every_panel_has_a_description_a_unit_and_the_chosen_data_source():
     for panel in PANELS:
-        assert panel["description"], panel["title"]
+        assert panel["description"] or not panel["title"], panel["title"]
         assert panel["fieldConfig"]["defaults"]["unit"], panel["title"]
         assert panel["datasource"] == {"type": "prometheus", "uid": "${ds}"}, panel["title"]
 

@@ -4,8 +4,9 @@ import random
 
 from msgspec import structs
 
-from tests.support.readings import ECC, NOISE, SHAPE, reading, unknown_error
-from traintail.model import ClassInfo, Mark, Origin, Progress
+from tests.support.readings import ECC, NOISE, SHAPE, reading, tally, unknown_error
+from traintail.model import Batch, ClassInfo, Mark, Origin, Progress
+from traintail.store.cluster_series import ClusterSeries
 
 NOTICES = [
     NOISE,
@@ -62,3 +63,40 @@ def days_turnover(count, time, day):
             yield of_job(name, time, NOISE, cause, **place)
         else:
             yield finished(of_job(name, time, *chance.sample(NOTICES, 2), **place))
+
+
+def crowd(ledger, time):
+    """Fill a whole scrape: 2,000 live jobs that print 70 kinds of warning, 100 that have failed, and Xids."""
+    chance = random.Random(1)
+    kinds = [
+        ClassInfo(
+            f"warning_{n}",
+            f"Warning {n}",
+            "platform",
+            "warning",
+            "code",
+            advice="Mend it. " * 20,
+            by_rule=True,
+        )
+        for n in range(70)
+    ]
+    live = [
+        of_job(f"run-{n}", time, *chance.sample(kinds, 2), namespace=f"team-{n % 20}") for n in range(2000)
+    ]
+    causes = [SHAPE, SHAPE, ECC, *(unknown_error(f"e{n}") for n in range(9))]
+    failed = [
+        of_job(
+            f"victim-{n}",
+            time - 100 + n,
+            chance.choice(causes),
+            namespace=f"team-{n % 20}",
+            node=f"gpu-{n % 90}",
+        )
+        for n in range(100)
+    ]
+    ledger.commit(Batch(live + failed), time)
+    ledger.tick(time + 60)
+    with ledger.database.transaction() as db:
+        db.execute("UPDATE incidents SET gpu_hours_lost = 1.5")
+        for n in range(480):
+            ClusterSeries(db, ledger.limits, time).add_node_events(f"gpu-{n}", "48", tally(ECC, time))

@@ -52,7 +52,7 @@ def is_ready(url):
 
 
 @contextlib.contextmanager
-def prometheus(folder, *urls, rules=None, alertmanager=None, every="1s"):
+def prometheus(folder, *urls, rules=None, alertmanager=None, every="1s", flags=()):
     """Scrapes `urls` and evaluates the file `rules` at this interval. It takes about 5 s to find a target."""
     folder.mkdir(parents=True, exist_ok=True)
     server = Prometheus(f"http://127.0.0.1:{free_port()}", folder / "targets.json")
@@ -73,6 +73,7 @@ def prometheus(folder, *urls, rules=None, alertmanager=None, every="1s"):
         f"--storage.tsdb.path={folder}/data",
         f"--web.listen-address={urlsplit(server.url).netloc}",
         "--rules.alert.resend-delay=1s",
+        *flags,
     ]
     with running(command, folder / "prometheus.log"):
         wait_for(lambda: is_ready(server.url), "Prometheus to start")

@@ -14,6 +14,7 @@ UNLESS_MUTED = 'unless on (class) last_over_time(traintail_class_status_info{sta
 _NEW = "traintail_class_new_timestamp_seconds"
 _SEEN = "class:traintail_error_last_seen:timestamp_seconds"
 _NEW_NOW = "class:traintail_new_error:timestamp_seconds"
+_EXPORTED, _EARLIER = _SEEN + ":exported", _SEEN + ":earlier"
 _KEPT = _SEEN + ":kept"  # This sparse copy is cheap to look far back in after an outage.
 
 
@@ -22,15 +23,15 @@ def _remembered(offset: str = "") -> str:
     return f"(max by (class) ({fresh}) or max by (class) ({kept}))"
 
 
-def _memory(options: AlertOptions) -> Record:
+def _memory(options: AlertOptions) -> list[Record]:
     last_seen = "last_over_time(traintail_class_last_seen_timestamp_seconds[5m])"
-    exported = f"max by (class) ({last_seen} and last_over_time({_NEW}[5m]))"
-    return Record(
-        _SEEN,
-        f"{exported} > {_remembered()}\n"
-        f"or {_remembered()} > time() - {options.class_memory:.0f}\n"
-        f"or {exported}",
-    )
+    kept = f"{_remembered()} > time() - {options.class_memory:.0f}"
+    return [
+        Record(_EXPORTED, f"max by (class) ({last_seen} and last_over_time({_NEW}[5m]))"),
+        Record(_SEEN, f"{_EXPORTED} > {_remembered()}\nor {kept}\nor {_EXPORTED}"),
+        # The classes are also read as they were a while ago, so an alert fires until that catches up.
+        Record(_EARLIER, _remembered(f" offset {span(options.alert_duration)}")),
+    ]
 
 
 def _new_alerts(options: AlertOptions, window: str, message: str) -> list[Alert]:
@@ -73,8 +74,6 @@ def _new_alerts(options: AlertOptions, window: str, message: str) -> list[Alert]
 
 
 def class_groups(options: AlertOptions) -> list[Group]:
-    # The recorded classes are read as they were a while ago, so an alert fires until that catches up.
-    earlier = _remembered(f" offset {span(options.alert_duration)}")
     window = span(options.alert_duration + 300)
     recent = f"time() - {options.late_limit:.0f}"
     # A ledger that learned the class exports 0, which marks the class as known everywhere.
@@ -83,14 +82,17 @@ def class_groups(options: AlertOptions) -> list[Group]:
     info = f"group by (class, category, blame) (last_over_time(traintail_class_info[{window}]))"
     described = f"* on (class) group_left (category, blame) topk by (class) (1, {info})"
     message = label_of(f"last_over_time(traintail_class_info{{class=%q}}[{window}])", ["class"], "template")
-    new = Record(_NEW_NOW, f"({new_to_all}\n  unless {earlier})\n{described}")
+    new = Record(_NEW_NOW, f"({new_to_all}\n  unless {_EARLIER})\n{described}")
+    back = Record(
+        "class:traintail_error_returned:timestamp_seconds",
+        f"max by (class) (last_over_time(traintail_class_returned_timestamp_seconds[{window}]) > {recent}\n"
+        f"  and last_over_time(traintail_class_absent_seconds[{window}]) >= {options.long_absence:.0f})\n"
+        f"or {new_to_any} and {_EARLIER}",
+    )
     returned = Alert(
         "TraintailErrorClassReturned",
         "warning",
-        f"((max by (class) (last_over_time(traintail_class_returned_timestamp_seconds[{window}]) > {recent}\n"
-        f"    and last_over_time(traintail_class_absent_seconds[{window}]) >= {options.long_absence:.0f})\n"
-        f"  or {new_to_any} and {earlier})\n"
-        f"  unless {earlier} > time() - {options.long_absence:.0f})\n{described}",
+        f"({back.name}\n  unless {_EARLIER} > time() - {options.long_absence:.0f})\n{described}",
         "Error class {{ $labels.class }} is back after " + span(options.long_absence) + " or more" + message,
         CLASS_PATH,
         meaning=f"An error is back, unseen for {span(options.long_absence)} (`--long-absence`).",
@@ -110,7 +112,7 @@ def class_groups(options: AlertOptions) -> list[Group]:
     )
     alerts = [*_new_alerts(options, window, message), returned, regressed]
     return [
-        Group("traintail-classes", [_memory(options), new, *alerts]),
+        Group("traintail-classes", [*_memory(options), new, back, *alerts]),
         Group(
             "traintail-class-memory", [Record(_KEPT, f"max by (class) (last_over_time({_SEEN}[20m]))")], "15m"
         ),

@@ -10,7 +10,7 @@ from traintail.grafana.alerts.incidents import (
     message,
     with_info,
 )
-from traintail.grafana.alerts.many_jobs import many_jobs_alerts
+from traintail.grafana.alerts.many_jobs import many_jobs_rules
 from traintail.grafana.options import AlertOptions
 from traintail.grafana.promql import JOB, OWNED_JOB, select, span
 
@@ -22,8 +22,8 @@ _THIS_JOB = "training_namespace=%q, training_job=%q"
 
 
 def failure_group(options: AlertOptions) -> Group:
-    records = [incident_info(options), _latest(options), _failure(options)]
-    alerts = [*_job_failed(options), _crash_loop(options), *many_jobs_alerts(options)]
+    records = [incident_info(options), _latest(options), *_failure(options)]
+    alerts = [*_job_failed(options), *_crash_loop(options), *many_jobs_rules(options)]
     return Group("traintail-failures", [*records, *alerts])
 
 
@@ -37,18 +37,19 @@ def _latest(options: AlertOptions) -> Record:
     )
 
 
-def _failure(options: AlertOptions) -> Record:
+def _failure(options: AlertOptions) -> list[Record]:
     # Without a hub each pod has its own incident. One stands for the job: the latest with a cause, or else
     # the first. Its age is tested only after that choice, so that peers that time out later do not page.
     job = OWNED_JOB
-    return Record(
-        _FAILURE,
-        f"max by ({job}, training_node, class, category, blame, fault) (\n"
-        f"  topk by ({job}) (1, {select(_LATEST, _OWN_FAULT)})\n"
-        f'  or on ({job}) bottomk by ({job}) (1, {_LATEST}{{only_symptoms="false"}})\n'
-        f"  or on ({job}) bottomk by ({job}) (1, {_LATEST})\n"
-        f") > time() - {options.alert_duration + options.gather_time:.0f}",
+    chosen = Record(
+        _LATEST + ":chosen",
+        f"topk by ({job}) (1, {select(_LATEST, _OWN_FAULT)})\n"
+        f'or on ({job}) bottomk by ({job}) (1, {_LATEST}{{only_symptoms="false"}})\n'
+        f"or on ({job}) bottomk by ({job}) (1, {_LATEST})",
     )
+    recent = f"time() - {options.alert_duration + options.gather_time:.0f}"
+    labels = f"{job}, training_node, class, category, blame, fault"
+    return [chosen, Record(_FAILURE, f"max by ({labels}) ({chosen.name}) > {recent}")]
 
 
 def _job_failed(options: AlertOptions) -> list[Alert]:
@@ -85,14 +86,13 @@ def _job_failed(options: AlertOptions) -> list[Alert]:
     return [failed, for_operators, interrupted]
 
 
-def _crash_loop(options: AlertOptions) -> Alert:
+def _crash_loop(options: AlertOptions) -> list[Alert | Record]:
     window, least, job = options.crash_loop_window, options.crash_loop_failures, OWNED_JOB
-    any_kind, with_cause = (
-        with_info(f"last_over_time({REPORTED}{{{x}}}[{span(window)}]) > time() - {window:.0f}", "owner")
-        for x in ('blame!="scheduler"', _OWN_FAULT)
-    )
+    reported = f'last_over_time({REPORTED}{{blame!="scheduler"}}[{span(window)}]) > time() - {window:.0f}'
+    failures = Record("instance:traintail_reported:crash_loop_window", with_info(reported, "owner"))
+    any_kind, with_cause = failures.name, select(failures.name, 'only_symptoms="false"')
     # If each attempt has new pods and there is no hub, no ledger sees the loop, so count distinct times.
-    return Alert(
+    alert = Alert(
         "TraintailCrashLoop",
         "critical",
         f"max by ({job}) (count without (incident) (group without ({_CAUSE}) ({any_kind}))) >= {least}\n"
@@ -105,3 +105,4 @@ def _crash_loop(options: AlertOptions) -> Alert:
         "code, the data or the checkpoint that it resumes from; varying causes point to a node.",
         audience="owner",
     )
+    return [failures, alert]

@@ -2,7 +2,7 @@
 
 from traintail.grafana.alerts.alert import Record, label_of
 from traintail.grafana.options import AlertOptions
-from traintail.grafana.promql import JOB, distinct_incidents, span
+from traintail.grafana.promql import JOB, span
 
 # Alerts use the time of reporting, which incidents in old logs lack.
 REPORTED = "traintail_recent_incident_reported_timestamp_seconds"
@@ -30,8 +30,14 @@ def with_info(query: str, labels: str, matchers: str = "") -> str:
     return f"({query})\n* on ({_INCIDENT}) group_left ({labels}) {_INFO}{matchers and f'{{{matchers}}}'}"
 
 
-def reported_within(window: float) -> str:
-    return f"{distinct_incidents(REPORTED, '', span(window))} > time() - {window:.0f}"
+def reported_within(name: str, window: float) -> Record:
+    """Record one series per incident in the window. Prefer a cause to symptoms, then a current series."""
+    choices = []
+    for selector in (f'{REPORTED}{{only_symptoms="false"}}', REPORTED):
+        choices += [selector, f"last_over_time({selector}[{span(window)}])"]
+    union = f"\n  or on ({JOB}, incident) ".join(choices)
+    expr = f"bottomk by ({JOB}, incident) (1,\n  {union}\n) > time() - {window:.0f}"
+    return Record(f"incident:traintail_reported:{name}", expr)
 
 
 def message(matchers: str, labels: str, window: float) -> str:

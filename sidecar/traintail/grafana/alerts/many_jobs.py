@@ -2,15 +2,24 @@
 
 from dataclasses import replace
 
-from traintail.grafana.alerts.alert import Alert, label_of
+from traintail.grafana.alerts.alert import Alert, Record, label_of
 from traintail.grafana.alerts.classes import CLASS_PATH, UNLESS_MUTED
 from traintail.grafana.alerts.incidents import REPORTED, message, reported_within, with_info
 from traintail.grafana.options import AlertOptions
 from traintail.grafana.promql import OWNED_JOB, span
 
 
-def many_jobs_alerts(options: AlertOptions) -> list[Alert]:
-    return [_spreading(options), _shared_fault(options), _suspect_node(options), *_mass_failure()]
+def many_jobs_rules(options: AlertOptions) -> list[Alert | Record]:
+    lately = reported_within("spread_window", options.spread_window)
+    for_nodes = reported_within("suspect_node_window", options.suspect_node_window)
+    return [
+        lately,
+        for_nodes,
+        _spreading(options, lately.name),
+        *_shared_fault(options, lately.name),
+        _suspect_node(options, for_nodes.name),
+        *_mass_failure(),
+    ]
 
 
 def _count_jobs(by: str, incidents: str, matchers: str) -> str:
@@ -18,10 +27,10 @@ def _count_jobs(by: str, incidents: str, matchers: str) -> str:
     return f"count by ({by}) (group by ({OWNED_JOB}, {by}) (\n{described}\n))"
 
 
-def _spreading(options: AlertOptions) -> Alert:
+def _spreading(options: AlertOptions, reported: str) -> Alert:
     window = options.spread_window
     scheduled = f'last_over_time({REPORTED}{{blame="scheduler"}}[{span(window)}])'
-    incidents = f"{reported_within(window)} unless {scheduled}"
+    incidents = f"{reported} unless {scheduled}"
     jobs = _count_jobs("class, variant, category, blame", incidents, 'fault!="shared"')
     return Alert(
         "TraintailClassSpreading",
@@ -44,18 +53,20 @@ def _variants_message(window: float) -> str:
     return label_of(query, ["class", "variant", "class"], "template")
 
 
-def _shared_fault(options: AlertOptions) -> Alert:
+def _shared_fault(options: AlertOptions, reported: str) -> list[Alert | Record]:
     window, least = options.spread_window, options.shared_fault_jobs
-    jobs = _count_jobs("class, category, blame", reported_within(window), 'fault="shared"')
+    jobs = _count_jobs("class, category, blame", reported, 'fault="shared"')
     # One person's jobs may all write to a full folder of their own.
-    owned = with_info(reported_within(window), "owner", 'fault="shared", owner!=""')
+    owned = with_info(reported, "owner", 'fault="shared", owner!=""')
     most_of_one_owner = f"max by (class) (count by (class, owner) (group by ({OWNED_JOB}, class) ({owned})))"
     none = f"0 * group by (class) (last_over_time({REPORTED}[{span(window)}]))"
-    return Alert(
+    one_owner = Record(
+        "class:traintail_shared_fault_jobs:max_of_one_owner", f"{most_of_one_owner}\nor {none}"
+    )
+    alert = Alert(
         "TraintailSharedFault",
         "critical",
-        f"{jobs} >= {least}"
-        + (f"\n!= on (class) group_left () ({most_of_one_owner} or {none})" if least > 1 else ""),
+        f"{jobs} >= {least}" + (f"\n!= on (class) group_left () {one_owner.name}" if least > 1 else ""),
         "{{ $labels.class }} killed {{ $value }} jobs in "
         + span(window)
         + message("class=%q", "class", window),
@@ -67,12 +78,13 @@ def _shared_fault(options: AlertOptions) -> Alert:
         "Draining a node helps only if all of them were on its own disk.",
         audience="operators",
     )
+    return [one_owner, alert]
 
 
-def _suspect_node(options: AlertOptions) -> Alert:
+def _suspect_node(options: AlertOptions, reported: str) -> Alert:
     window = options.suspect_node_window
     on_nodes = f'last_over_time({REPORTED}{{blame="infrastructure", training_node!=""}}[{span(window)}])'
-    jobs = _count_jobs("training_node", f"{reported_within(window)} and {on_nodes}", 'fault="node"')
+    jobs = _count_jobs("training_node", f"{reported} and {on_nodes}", 'fault="node"')
     local = 'training_node=%q, blame="infrastructure", category!~"storage|remote"'
     return Alert(
         "TraintailSuspectNode",

@@ -1,6 +1,6 @@
 """These alerts fire on problems that print no error in the job's log: stalls, conditions and node faults."""
 
-from traintail.grafana.alerts.alert import JOB_NAME, Alert, Group, job_path, label_of
+from traintail.grafana.alerts.alert import JOB_NAME, Alert, Group, Record, job_path, label_of
 from traintail.grafana.alerts.classes import CLASS_PATH, UNLESS_MUTED
 from traintail.grafana.options import AlertOptions
 from traintail.grafana.promql import JOB, OWNED_JOB, span
@@ -22,15 +22,16 @@ def silent_group(options: AlertOptions) -> Group:
         return f"({jobs})\n* on ({JOB}) group_right () ({owners}\n  or on ({JOB}) {unowned})"
 
     # The alert keeps firing while nobody exports the job, or each restart of traintail would page again.
-    is_stalled = (
+    is_stalled = Record(
+        "training_job:traintail_stalled:timestamp_seconds",
         f"max by ({JOB}) ({_STALLED} or (last_over_time({_STALLED}[{window}]) unless on ({JOB}) "
         "traintail_job_state))\n"
-        f"unless on ({JOB}) (traintail_job_last_progress_timestamp_seconds > time() - 300 unless {_STALLED})"
+        f"unless on ({JOB}) (traintail_job_last_progress_timestamp_seconds > time() - 300 unless {_STALLED})",
     )
     stalled = Alert(
         "TraintailJobStalled",
         "critical",
-        for_each_owner(is_stalled),
+        for_each_owner(is_stalled.name),
         JOB_NAME + " has stopped making progress",
         job_path("jobs", "name"),
         meaning="A job that has not ended has shown no progress for far longer than its own rhythm.",
@@ -50,7 +51,7 @@ def silent_group(options: AlertOptions) -> Group:
         audience="operators",
         blame="infrastructure",
     )
-    return Group("traintail-silent-failures", [stalled, *_conditions(window), node_fault])
+    return Group("traintail-silent-failures", [is_stalled, stalled, *_conditions(window), node_fault])
 
 
 def _conditions(window: str) -> list[Alert]:

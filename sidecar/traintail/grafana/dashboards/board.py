@@ -2,13 +2,21 @@
 
 from collections.abc import Sequence
 
-from grafanalib.core import Annotations, Dashboard, DashboardLink, Panel, Template, Templating, Time
+from grafanalib.core import Annotations, Dashboard, DashboardLink, Panel, RowPanel, Template, Templating, Time
 
 from traintail.grafana.dashboards.modern import SCHEMA_VERSION
 from traintail.grafana.dashboards.panels import DATASOURCE
+from traintail.grafana.dashboards.status_bar import status_bar
 from traintail.grafana.dashboards.style import Json
 
 _ON_TIME_RANGE_CHANGE = 2
+_TITLES = {
+    "cluster": "Cluster",
+    "job": "Job",
+    "classes": "Error classes",
+    "nodes": "Nodes",
+    "health": "Health",
+}
 
 
 def variable(name: str, series: str, label: str, *, offer_all: bool = True) -> Template:
@@ -27,7 +35,6 @@ def variable(name: str, series: str, label: str, *, offer_all: bool = True) -> T
 
 def board(
     name: str,
-    title: str,
     description: str,
     page_url: str,
     rows: list[list[Panel]],
@@ -39,7 +46,7 @@ def board(
     jobs = 'traintail_lines_total{training_namespace=~"$namespace"}'
     owners = '{__name__=~"traintail_(job_owner|recent_incident)_info", training_namespace=~"$namespace"}'
     templates = [
-        Template(name="ds", label="Prometheus", type="datasource", query="prometheus"),
+        Template(name="ds", label="Prometheus", type="datasource", query="prometheus", default="default"),
         variable("namespace", "traintail_lines_total", "training_namespace"),
         variable("owner", owners, "owner"),
         variable("job", jobs, "training_job", offer_all=all_jobs),
@@ -48,7 +55,7 @@ def board(
     ]
     return Dashboard(
         uid=f"traintail-{name}",
-        title=f"traintail / {title}",
+        title=f"traintail / {_TITLES[name]}",
         description=description,
         tags=["traintail"],
         schemaVersion=SCHEMA_VERSION,
@@ -59,21 +66,27 @@ def board(
         templating=Templating(templates),
         annotations=Annotations(list(annotations)),
         links=[
-            DashboardLink(type="dashboards", tags=["traintail"], includeVars=True),
+            # The Job dashboard needs one job, so only a job's row leads there.
+            *(
+                DashboardLink(type="link", title=title, uri=f"/d/traintail-{other}", includeVars=True)
+                for other, title in _TITLES.items()
+                if other not in (name, "job")
+            ),
             DashboardLink(
                 type="link", title="Evidence", uri="${page:raw}/", keepTime=False, targetBlank=True
             ),
         ],
-        panels=_placed(rows),
+        panels=_placed([[status_bar()], *rows]),
     ).auto_panel_ids()
 
 
-def _placed(rows: list[list[Panel]]) -> list[Panel]:
-    top = 0
+def _placed(rows: list[list[Panel]], top: int = 0) -> list[Panel]:
     for row in rows:
         left = 0
         for panel in row:
             panel.gridPos.x, panel.gridPos.y = left, top
             left += panel.gridPos.w
+            if isinstance(panel, RowPanel):
+                _placed([panel.panels], top + 1)
         top += max(panel.gridPos.h for panel in row)
     return [panel for row in rows for panel in row]

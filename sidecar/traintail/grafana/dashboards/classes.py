@@ -1,135 +1,137 @@
-"""This dashboard shows which classes are new, which are spreading, and which keep recurring."""
+"""This dashboard shows which errors are new, regressed or spreading, and which warnings are loudest."""
 
 from grafanalib.core import Dashboard, Panel
 
-from traintail.grafana.dashboards import figures, tables
+from traintail.grafana.dashboards import queries, tables
 from traintail.grafana.dashboards.board import board
-from traintail.grafana.dashboards.figures import class_labels, in_range, of_jobs, or_zero
-from traintail.grafana.dashboards.panels import bars, columns_over_time, stat
-from traintail.grafana.promql import JOB
+from traintail.grafana.dashboards.panels import stat
+from traintail.grafana.dashboards.queries import CHOSEN, CLASS, OWNERS, of_jobs, or_zero
+from traintail.grafana.dashboards.style import GREY, Words, page_link
+from traintail.grafana.promql import JOB, select
 
+_EVENTS = "traintail_class_events_total"
 _ERRORS = 'severity=~"error|fatal"'
-_NOISE = 'severity=~"notice|warning"'
+_NOISE = 'severity!~"error|fatal", category!="numerics"'  # A NaN is a job's condition, and no noise.
+_SPREAD_JOBS = 3
+_STATUSES: Words = {
+    "new": ("New", "orange"),
+    "regressed": ("Regressed", "red"),
+    **{status: (status.capitalize(), GREY) for status in ("open", "acknowledged", "resolved", "muted")},
+}
+_KILLED_LATELY = queries.failed_jobs("class, title", queries.incidents(window="1h", seconds="3600"))
+_STATUS = tables.Column("Status", "status", width=120, words=_STATUSES)
+# The first part serves the choice All and namespaces, and the second serves jobs and owners.
+_WITH_CLASSES = '__name__=~"traintail_.*(details.*|events_total)"'
+_OF_THE_CHOSEN = (
+    f"and on (class) ({{{_WITH_CLASSES}, {CHOSEN}}} "
+    f"or {of_jobs('traintail_events_total')} and on ({JOB}) traintail_job_owner_info{{{OWNERS}}})"
+)
 
 
 def dashboard(page_url: str) -> Dashboard:
-    rows = [_headlines(), [_new()], [_errors()], _spread(), [_noise()]]
-    description = "What is new, what spreads, and what keeps recurring."
-    return board("classes", "Error classes", description, page_url, rows)
+    rows = [_headlines(), [_inbox(), _spreading()], [_noise()], [_errors()]]
+    return board(
+        "classes", "What is new, regressed or spreading, and which warnings are loudest?", page_url, rows
+    )
 
 
-def _count(matchers: str) -> str:
-    return f"sum by (class) ({figures.events(matchers)})"
+def in_inbox(title: str, statuses: str, *, width: int) -> Panel:
+    chosen = _latest("status", f'status=~"{statuses}"')
+    return stat(
+        title,
+        "Classes that wait in traintail's inbox until someone deals with them, whatever the time range.",
+        or_zero(f"count({chosen})"),
+        width=width,
+        above_zero="orange",
+        links=[page_link("Inbox", "/classes?inbox=true")],
+    )
 
 
-def _jobs(matchers: str) -> str:
-    return f"sum by (class) (sum by ({JOB}, class) ({figures.events(matchers)}) > bool 0)"
+def _latest(labels: str, matchers: str) -> str:
+    """Query when each class was last seen. Of several hubs, the one that saw it last describes it."""
+    return f"max by (class, {labels}) (topk by (class) (1, {select(CLASS, matchers)})) {_OF_THE_CHOSEN}"
 
 
-def _described(counts: str, labels: str) -> str:
-    """Add labels to the counts, and keep the row of a class whose info series was dropped for newer ones."""
-    return f"({counts}){labels} or on (class) {counts}"
-
-
-def _seen(which: str, pick: str) -> str:
-    times = f"{pick} by (class) ({in_range(f'traintail_class_{which}_seen_timestamp_seconds')})"
-    return f"{times} and on (class) {in_range(of_jobs('traintail_events_total', _ERRORS))}"
+def _events(matchers: str) -> str:
+    """Subtract the count at the range's start. increase() would read every sample, and take seconds."""
+    counter = select(_EVENTS, 'training_namespace=~"$namespace"', matchers)
+    before = f'label_join(-{counter} offset $__range, "was", "", "class")'  # The label keeps the two apart.
+    return f"sum by (class) ({counter} or {before}) > 0 {_OF_THE_CHOSEN}"
 
 
 def _headlines() -> list[Panel]:
-    unknown = in_range('traintail_class_info{known="false"}')
     return [
+        in_inbox("New errors", "new", width=8),
+        in_inbox("Regressed errors", "regressed", width=8),
         stat(
-            "New error classes",
-            "Kinds of error first met in the time range. Those of old logs and `learn` are not new.",
-            or_zero(f"count{figures.new_classes()}"),
-            width=6,
-            above_zero="orange",
-        ),
-        stat(
-            "Error classes that nobody has described",
-            "Met in the time range, with no rule and not learned. Each one's page has a rule to copy.",
-            or_zero(f"count({_count(_ERRORS)} > 0 and on (class) {unknown})"),
-            width=6,
-            above_zero="yellow",
-        ),
-        stat("Errors", "Read in the time range.", or_zero(f"sum({figures.events(_ERRORS)})"), width=6),
-        stat(
-            "Warnings and notices",
-            "Read in the time range.",
-            or_zero(f"sum({figures.events(_NOISE)})"),
-            width=6,
+            "Spreading errors",
+            f"Causes that have killed {_SPREAD_JOBS} jobs or more in the last hour.",
+            or_zero(f"count({_KILLED_LATELY} >= {_SPREAD_JOBS})"),
+            width=8,
+            above_zero="red",
         ),
     ]
 
 
-def _new() -> Panel:
-    new = figures.new_classes()
+def _inbox() -> Panel:
     return tables.table(
-        "New",
-        "Errors first met in the time range. The class's page has an example, and a rule to copy.",
+        "New and regressed errors",
+        "These wait for triage. Each one's page has an example, and a rule to copy.",
         [
-            tables.ago("First met", _described(new, class_labels("blame, template"))),
-            tables.CLASS,
-            tables.BLAME,
-            tables.MESSAGE,
-            tables.number("Jobs", f"{_jobs(_ERRORS)} and on (class) {new}"),
+            _STATUS,
+            tables.class_title("Error"),
+            tables.ago("Last seen", _latest("title, status", 'status=~"new|regressed"')),
+            tables.CLASS_ID,
         ],
-        sort_by="First met",
+        sort_by="Last seen",
+        width=13,
         height=7,
+    )
+
+
+def _spreading() -> Panel:
+    return tables.table(
+        "Jobs killed, by cause",
+        "One cause in many jobs points to something that they share.",
+        [
+            tables.class_title("Cause"),
+            tables.number("In range", queries.failed_jobs("class, title", queries.incidents())),
+            tables.number("Last hour", _KILLED_LATELY),
+            tables.CLASS_ID,
+        ],
+        sort_by="Last hour",
+        then_by="In range",
+        width=11,
+        height=7,
+    )
+
+
+def _noise() -> Panel:
+    return tables.table(
+        "Loudest warnings",
+        "Events are of the time range, and of all jobs in the chosen namespaces.",
+        [
+            tables.class_title("Warning", width=380),
+            tables.ago("Last seen", _latest("title, advice", _NOISE)),
+            tables.number("Events", _events(_NOISE)),
+            tables.Column("What to do", "advice", wraps=True, empty="No rule knows it."),
+            tables.CLASS_ID,
+        ],
+        sort_by="Events",
+        height=11,
     )
 
 
 def _errors() -> Panel:
     return tables.table(
-        "All error classes",
-        "Events and jobs are of the time range. First and last seen are of the whole cluster.",
+        "All errors",
+        "Events are of the time range, and of all jobs in the chosen namespaces.",
         [
-            tables.CLASS,
-            tables.Column("Category", "category", width=120),
-            tables.BLAME,
-            tables.MESSAGE,
-            tables.number("Events", _described(_count(_ERRORS), class_labels("category, blame, template"))),
-            tables.number("Jobs", _jobs(_ERRORS)),
-            tables.ago("First seen", _seen("first", "min")),
-            tables.ago("Last seen", _seen("last", "max")),
+            _STATUS,
+            tables.class_title("Error"),
+            tables.ago("Last seen", _latest("title, status", _ERRORS)),
+            tables.number("Events", _events(_ERRORS)),
+            tables.CLASS_ID,
         ],
         sort_by="Last seen",
-    )
-
-
-def _spread() -> list[Panel]:
-    return [
-        columns_over_time(
-            "Errors over time",
-            "By class, at the time when they were read.",
-            {"{{class}}": figures.events_over_time("class", _ERRORS)},
-            width=15,
-        ),
-        bars(
-            "Jobs with the error",
-            "The ten errors in most jobs. One in many jobs points to something that they share.",
-            f"sort_desc(topk(10, {_jobs(_ERRORS)} > 0))",
-            "class",
-            width=9,
-        ),
-    ]
-
-
-def _noise() -> Panel:
-    without_rule = f'label_join({in_range("traintail_class_info")}, "title", "", "template")'
-    described = f"{in_range('traintail_class_advice_info')} or on (class) {without_rule}"
-    advice = class_labels("title, advice", described)
-    return tables.table(
-        "Recurring noise",
-        "Notices and warnings in the time range, the most frequent first, with what to do about each.",
-        [
-            tables.CLASS,
-            tables.Column("Meaning", "title", width=340),
-            tables.number("Events", _described(_count(_NOISE), advice)),
-            tables.number("Jobs", _jobs(_NOISE)),
-            tables.Column("What to do", "advice"),
-        ],
-        sort_by="Events",
-        height=11,
     )

@@ -1,102 +1,130 @@
-"""This dashboard is the cluster's overview. It shows what failed, why, and who should act."""
+"""This dashboard shows what needs action now, whose it is, and what failures cost."""
 
 from grafanalib.core import Dashboard, Panel
 
-from traintail.grafana.dashboards import figures, tables
+from traintail.grafana.dashboards import classes, nodes, queries, tables
 from traintail.grafana.dashboards.board import board
-from traintail.grafana.dashboards.figures import job_gauge, or_zero
-from traintail.grafana.dashboards.panels import bars, columns_over_time, stat
-from traintail.grafana.dashboards.style import BLAME_COLOURS, STATE_COLOURS
+from traintail.grafana.dashboards.panels import columns_over_time, stat
+from traintail.grafana.dashboards.queries import OWNERS, of_jobs, or_zero, troubles
+from traintail.grafana.dashboards.style import page_link
 from traintail.grafana.promql import JOB
+
+_OWNER_INFO = "traintail_job_owner_info"
+_OF_THE_OWNERS = f"and on ({JOB}) ({_OWNER_INFO}{{{OWNERS}}} or traintail_job_state{{{OWNERS}}})"
+_RUNNING = of_jobs("traintail_job_state", 'state="running"') + f" {_OF_THE_OWNERS}"
 
 
 def dashboard(page_url: str) -> Dashboard:
-    rows = [_headlines(), [figures.incident_table("Latest incidents")], _breakdown(), [_jobs()]]
-    return board("cluster", "Cluster", "What failed, why, and who should act.", page_url, rows)
+    rows = [
+        _headlines(),
+        [_needing_action()],
+        [
+            _costs("cause", tables.class_title("Cause"), tables.CLASS_ID, width=10),
+            _costs("owner", tables.Column("Owner", "owner", empty="Unknown"), width=6),
+            columns_over_time(
+                "Failures over time",
+                "Each at the time when it happened. A tall column points to something that jobs share.",
+                queries.incidents_over_time(),
+                width=8,
+            ),
+        ],
+        [tables.incident_table("Latest incidents")],
+        [_running()],
+    ]
+    return board("cluster", "What needs action now, whose is it, and what did failures cost?", page_url, rows)
 
 
-def _count_in(state: str) -> str:
-    worse = "|".join(list(STATE_COLOURS)[: list(STATE_COLOURS).index(state)])
-    jobs = f"group by ({JOB}) ({figures.jobs_in(state)})"
-    if worse:
-        jobs += f" unless on ({JOB}) {figures.jobs_in(worse)}"
-    return or_zero(f"count({jobs})")
+def lost_hours() -> Panel:
+    return stat(
+        "GPU-hours lost",
+        "The unsaved work, the hang and the restart of each failure in the time range, as far as known.",
+        queries.lost_hours(),
+        unit="none",
+        decimals=1,
+        empty="Unknown",
+        links=[page_link("Costs", "/costs")],
+    )
 
 
 def _headlines() -> list[Panel]:
+    def jobs(title: str, description: str, kinds: str, colour: str, width: int = 3) -> Panel:
+        chosen = troubles(f'trouble=~"{kinds}"')
+        return stat(title, description, or_zero(f"count({chosen})"), above_zero=colour, width=width)
+
     return [
-        stat(
-            "Incidents",
-            "Failures in the time range. One failure is one incident, however many ranks print it.",
-            or_zero(f"count{figures.incidents()}"),
-            above_zero="red",
+        jobs("Failed jobs", "Jobs whose latest run has failed lately, and has not gone on.", "failed", "red"),
+        jobs("Stalled", "Jobs that hold their GPUs and make no progress.", "stalled", "orange"),
+        jobs(
+            "Diverged or slow",
+            "A NaN loss, a loss spike or a slowdown.",
+            "nan_loss|loss_spike|slow",
+            "orange",
+            4,
         ),
+        nodes.to_drain(width=4),
+        classes.in_inbox("Errors to triage", "new|regressed", width=3),
+        lost_hours(),
         stat(
-            "New error classes",
-            "Kinds of error first met in the time range. Those of old logs and `learn` are not new.",
-            or_zero(f"count{figures.new_classes()}"),
-            above_zero="orange",
-        ),
-        stat(
-            "GPU-hours lost",
-            "The unsaved work, the hang and the restart of each failure, as far as they are known.",
-            or_zero(f"sum{figures.lost_gpu_hours()}"),
-            above_zero="orange",
-        ),
-        stat(
-            "Jobs by state",
-            "The latest run of each job name, at the end of the time range.",
-            {state: _count_in(state) for state in STATE_COLOURS},
-            width=12,
-            colours=STATE_COLOURS,
-            text="value_and_name",
+            "Running", "Jobs that make progress.", or_zero(f"count(group by ({JOB}) ({_RUNNING}))"), width=3
         ),
     ]
 
 
-def _breakdown() -> list[Panel]:
-    return [
-        columns_over_time(
-            "Failures by category",
-            "Each incident at the time when it happened. A tall column points to something that jobs share.",
-            {"{{category}}": figures.incidents_over_time("category")},
-        ),
-        bars(
-            "Who should act",
-            "Incidents in the time range, by blame.",
-            f"sort_desc(count by (blame) {figures.incidents()})",
-            "blame",
-            colours=BLAME_COLOURS,
-        ),
-        bars(
-            "GPU-hours lost by job",
-            "The ten jobs that lost most in the time range. More frequent checkpoints lower it.",
-            f"sort_desc(topk(10, sum by (training_job) {figures.lost_gpu_hours()}))",
-            "training_job",
-        ),
+def _needing_action() -> Panel:
+    cause = tables.Column("Cause", "title", links=[tables.JOB_PAGE])
+    shown = [
+        tables.TROUBLE,
+        tables.NAMESPACE,
+        tables.JOB,
+        cause,
+        tables.NODE,
+        tables.WHO_ACTS,
+        tables.OWNER,
+        tables.RETRY,
     ]
-
-
-def _jobs() -> Panel:
-    states = figures.job_states()
     return tables.table(
-        "Jobs",
-        "Every job that has logged lately, those with most incidents in the time range first.",
+        "Jobs that need action",
+        "Each job that has failed, stalled, diverged or slowed down and has not recovered, the newest first.",
+        [tables.ago("Since", f"max by ({tables.labels_of(shown)}) ({troubles()})"), *shown],
+        sort_by="Since",
+        height=10,
+    )
+
+
+def _costs(noun: str, *shown: tables.Column, width: int) -> Panel:
+    by = tables.labels_of(list(shown))
+    each = f"{queries.LOST_HOURS} * on (incident) group_left ({by}) sgn({queries.described_incidents()})"
+    return tables.table(
+        f"GPU-hours lost, by {noun}",
+        "Of the incidents in the time range whose cost is known.",
+        [*shown, tables.number("GPU-hours", f"sum by ({by}) ({each})", "none", 1)],
+        sort_by="GPU-hours",
+        width=width,
+        height=6,
+        empty="No failure's cost is known.",
+    )
+
+
+def _running() -> Panel:
+    def gauge(name: str, divisor: str = "") -> str:
+        return f"max by ({JOB}) (traintail_job_{name}{divisor}) and on ({JOB}) ({_RUNNING})"
+
+    owners = f"topk by ({JOB}) (1, {_OWNER_INFO} or on ({JOB}) traintail_job_state)"
+    owned = f"group by ({JOB}, owner) ({owners}) and on ({JOB}) ({_RUNNING})"
+    return tables.table(
+        "Running jobs",
+        "Those with the latest progress come first.",
         [
             tables.NAMESPACE,
-            tables.JOB,
+            tables.Column("Job", "training_job", links=tables.JOB.links),
             tables.OWNER,
-            tables.Column("State", "state", colours=STATE_COLOURS),
-            tables.number(
-                "Incidents",
-                f"{states} * on ({JOB}) group_left () count by ({JOB}) {figures.incidents()} or 0 * {states}",
-            ),
-            tables.number("Step", job_gauge("step"), "locale"),
-            tables.number("Done", f"{job_gauge('step')} / ({job_gauge('planned_steps')} > 0)", "percentunit"),
-            tables.number("Loss", job_gauge("loss"), "none"),
-            tables.ago("NaN loss", job_gauge("nan_loss_timestamp_seconds")),
-            tables.ago("Last progress", job_gauge("last_progress_timestamp_seconds")),
+            tables.Column("Row", query=owned, width=0),
+            tables.number("Step", gauge("step")),
+            tables.number("Done", gauge("step", " / traintail_job_planned_steps"), "percentunit", 0),
+            tables.number("Loss", gauge("loss"), "none", 3),
+            tables.number("Steps/s", gauge("steps_per_second"), "none", 2),
+            tables.ago("Last progress", gauge("last_progress_timestamp_seconds")),
         ],
-        sort_by="Incidents",
-        height=12,
+        sort_by="Last progress",
+        empty="No job is known to be running.",
     )

@@ -1,15 +1,21 @@
 """This dashboard shows whether traintail is up and keeping up, and so whether the others can be trusted."""
 
+from dataclasses import replace
+
 from grafanalib.core import Dashboard, Panel
 
 from traintail.grafana.dashboards import tables
 from traintail.grafana.dashboards.board import board
-from traintail.grafana.dashboards.figures import in_range, of_jobs
-from traintail.grafana.dashboards.panels import columns_over_time, lines, stat
+from traintail.grafana.dashboards.panels import lines, stat
+from traintail.grafana.dashboards.queries import of_jobs, or_zero
+from traintail.grafana.dashboards.status_bar import DOWN, SILENT, STUCK
+from traintail.grafana.dashboards.style import Words, page_link
+from traintail.grafana.promql import JOB
 
-_OURS = f"and on (job, instance) {in_range('traintail_build_info')}"
+_OURS = "and on (job, instance) traintail_build_info"
 _INSTANCE = "{{instance}}"
-_NO_HUB = "No hub"
+_NO_HUB = "No hub is scraped."
+_STATES: Words = {"0": ("Up", "green"), "1": ("Stuck", "red"), "2": ("Down", "red")}
 # These counters record what was truncated, skipped or dropped.
 _LOSSES = (
     "gaps",
@@ -28,22 +34,19 @@ _LOSSES = (
 
 
 def dashboard(page_url: str) -> Dashboard:
-    rows = [_headlines(), [_processes()], _reading(), _cost(), [_left_out(), _messages()], _hub()]
-    return board("health", "Health", "Is traintail up, and keeping up?", page_url, rows)
+    rows = [_headlines(), [_processes(), _silent()], _reading(), _cost(), [_left_out(), _messages()], _hub()]
+    return board("health", "Can the other dashboards be trusted?", page_url, rows)
 
 
 def _headlines() -> list[Panel]:
-    heartbeat = "traintail_heartbeat_timestamp_seconds"
-    stuck = (
-        f"({heartbeat} == bool {heartbeat} offset 2m) == 1 or traintail_paused + traintail_stuck_paths > 0"
-    )
     troubles = [
-        ("Down", "Readers and hubs that do not answer the scrape.", f"sum(1 - (up {_OURS}))"),
+        ("Down", "Readers and hubs that do not answer the scrape.", or_zero(f"count({DOWN})")),
         (
             "Stuck",
             "Processes whose loop stands still, whose disk is full, or that wait for a mount.",
-            f"count({stuck}) or 0 * count({heartbeat})",
+            or_zero(f"count({STUCK})"),
         ),
+        ("Silent readers", "They stopped sending to their hub without a goodbye.", or_zero(f"sum({SILENT})")),
         ("Rules broken", "Processes whose changed rule files fail to load.", "sum(traintail_rules_broken)"),
         (
             "Unreadable files",
@@ -54,7 +57,6 @@ def _headlines() -> list[Panel]:
     return [
         *(stat(title, text, query, above_zero="red") for title, text, query in troubles),
         stat("Unread", "Written to logs and not yet read.", "sum(traintail_unread_bytes)", unit="bytes"),
-        stat("Files", "Being followed.", "sum(traintail_files)"),
     ]
 
 
@@ -62,30 +64,43 @@ def _processes() -> Panel:
     def each(metric: str) -> str:
         return f"max by (instance) ({metric})"
 
+    ranked = {2: DOWN, 1: STUCK, 0: "traintail_build_info"}
+    state = " or ".join(f"{rank} * group by (instance) ({query})" for rank, query in ranked.items())
     return tables.table(
         "Readers and hubs",
-        "Each process that answers the scrape, the one furthest behind first.",
+        "Each process that Prometheus scrapes, those in trouble first.",
         [
             tables.Column("Instance", "instance"),
-            tables.Column("Version", "version", width=110),
-            tables.number(
-                "Files",
-                "max by (instance, version) (traintail_build_info) * on (instance) group_left () "
-                + each("traintail_files"),
-            ),
+            tables.Column("State", query=state, width=80, words=_STATES),
+            tables.number("Files", each("traintail_files")),
             tables.number("Unread", each("traintail_unread_bytes"), "bytes"),
             tables.number("Unreadable", each("traintail_unreadable_files")),
-            tables.number("Paused", each("traintail_paused"), "bool_yes_no"),
             tables.number("Memory", each("traintail_resident_memory_bytes"), "bytes"),
             tables.ago("Heartbeat", each("traintail_heartbeat_timestamp_seconds")),
         ],
-        sort_by="Unread",
-        height=7,
+        sort_by="State",
+        width=17,
+        height=6,
+        empty="Prometheus scrapes no traintail.",
+    )
+
+
+def _silent() -> Panel:
+    since = "max by (reader) (traintail_hub_reader_silent_timestamp_seconds)"
+    link = page_link("Readers", "/readers?state=silent")
+    return tables.table(
+        "Readers that went silent",
+        "They stopped sending to their hub without a goodbye.",
+        [tables.Column("Reader", "reader", links=[link]), tables.ago("Since", since)],
+        sort_by="Since",
+        width=7,
+        height=6,
+        empty="No hub reports one.",
     )
 
 
 def _reading() -> list[Panel]:
-    rates = f"sum by (training_job) (rate({of_jobs('traintail_lines_total')}[$__rate_interval]))"
+    rates = f"topk(10, sum by ({JOB}) (rate({of_jobs('traintail_lines_total')}[5m])) > 0)"
 
     def gained(name: str) -> str:
         counter = f"traintail_{name}_total"
@@ -93,22 +108,25 @@ def _reading() -> list[Panel]:
 
     return [
         lines(
-            "Lines per second",
-            "The ten jobs that log most.",
-            {"{{training_job}}": f"topk(10, {rates})"},
-            unit="short",
-        ),
-        lines(
             "Unread bytes",
-            "The ten readers furthest behind. It should return to 0.",
-            {_INSTANCE: "topk(10, traintail_unread_bytes)"},
+            "The five readers furthest behind. It should return to 0.",
+            {_INSTANCE: "topk(5, traintail_unread_bytes)"},
             unit="bytes",
         ),
-        columns_over_time(
+        lines(
             "Losses and limits",
             "What was cut short, passed over or given up. The metric of each name says more.",
-            {name: gained(name) for name in _LOSSES},
+            {name.replace("_", " ").capitalize(): gained(name) for name in _LOSSES},
+            unit="short",
+            empty="None was recorded.",
+        ),
+        tables.table(
+            "Jobs that log most",
+            "Over the last five minutes.",
+            [tables.NAMESPACE, replace(tables.JOB, width=None), tables.number("Lines/s", rates, "none", 1)],
+            sort_by="Lines/s",
             width=8,
+            height=8,
         ),
     ]
 
@@ -133,7 +151,7 @@ def _left_out() -> Panel:
         {"{{what}} ({{setting}})": "sum by (what, setting) (traintail_shed) > 0"},
         unit="short",
         width=12,
-        empty="Nothing",
+        empty="Nothing was recorded as left out.",
     )
 
 
@@ -148,7 +166,7 @@ def _messages() -> Panel:
         },
         unit="short",
         width=12,
-        empty="No routes",
+        empty="No route is known.",
     )
 
 

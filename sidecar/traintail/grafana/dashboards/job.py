@@ -1,121 +1,178 @@
-"""This dashboard shows whether one job is advancing, and what stopped it."""
+"""This dashboard shows whether one job is healthy, why not, and whether it should be retried."""
+
+from dataclasses import replace
 
 from grafanalib.core import Dashboard, Panel
 
-from traintail.grafana.dashboards import figures, tables
+from traintail.grafana.dashboards import cluster, queries, tables
 from traintail.grafana.dashboards.board import board
-from traintail.grafana.dashboards.figures import in_range, job_gauge, of_jobs, or_zero
-from traintail.grafana.dashboards.panels import DATASOURCE, columns_over_time, lines, stat
-from traintail.grafana.dashboards.style import STATE_COLOURS, Json
+from traintail.grafana.dashboards.panels import DATASOURCE, Finding, first_of, lines, stat
+from traintail.grafana.dashboards.queries import in_range, of_jobs
+from traintail.grafana.dashboards.style import GREY, STATES, Json, Words
 from traintail.grafana.promql import JOB
+from traintail.report.formats import CONDITION_ADVICE
 
-_NAME = "{{training_job}}"
-_NO_PROGRESS = "The job logs no progress that traintail can read"
+_TROUBLE, _STATE = "traintail_job_trouble_timestamp_seconds", "traintail_job_state"
+_SEVERAL_JOBS = f"count(group by ({JOB}) ({of_jobs(_STATE)})) > 1"
+# A job that has stopped still exports its last speed.
+_RUNNING = of_jobs(_STATE, 'state="running"')
+_SPEED = f"{of_jobs('traintail_job_steps_per_second')} and on ({JOB}) {_RUNNING}"
+_ADVICE = CONDITION_ADVICE | {
+    "stalled": "Take stack dumps of its ranks (`py-spy dump`), and then restart it."
+}
 
 
 def dashboard(page_url: str) -> Dashboard:
-    rows = [_headlines(), _curves(), [figures.incident_table("Incidents and their causes")], _events()]
-    description = "One job: is it advancing, and what stopped it?"
-    return board("job", "Job", description, page_url, rows, all_jobs=False, annotations=[_incident_marks()])
+    rows = [
+        _headlines(),
+        [_trouble()],
+        _curves(),
+        [tables.incident_table("Incidents", height=6)],
+        [_events()],
+    ]
+    marks = [
+        _marks("Incidents", of_jobs(queries.INCIDENT), "class", "red"),
+        _marks("Stalls and conditions", of_jobs(_TROUBLE, 'trouble!="failed"'), "trouble", "orange"),
+    ]
+    description = "Is this job healthy, and if not, why, and should it be retried?"
+    return board("job", description, page_url, rows, all_jobs=False, annotations=marks)
 
 
-def _last(name: str) -> str:
-    return f"({job_gauge(name)} or max by ({JOB}) ({in_range(of_jobs(f'traintail_job_{name}'))}))"
-
-
-def _incident_marks() -> Json:
-    seen = f"last_over_time({of_jobs(figures.INCIDENT)}[$__interval])"
+def _marks(name: str, series: str, label: str, colour: str) -> Json:
+    known = f"last_over_time({series}[$__range] @ ${{__to:date:seconds}})"
     return {
-        "name": "Incidents",
+        "name": name,
         "datasource": DATASOURCE,
         "enable": True,
-        "iconColor": "red",
-        "expr": f"1000 * max by ({JOB}, incident, class, blame) ({seen})",
+        "iconColor": colour,
+        "expr": f"1000 * max by ({JOB}, incident, {label}) ({known})",
         "step": "1m",
         "useValueForTime": True,
-        "titleFormat": "{{class}}",
-        # The message template is left out, since Grafana shows an annotation's text as HTML.
-        "textFormat": "Incident {{incident}}",
-        "tagKeys": "training_job,blame",
+        # The title is left out, since it may be a log's text and Grafana shows an annotation as HTML.
+        "titleFormat": f"{{{{{label}}}}}",
+        "textFormat": name,
+        "tagKeys": "training_job",
     }
 
 
+def _last(name: str) -> str:
+    series = of_jobs(f"traintail_job_{name}")
+    return f"(max({series}) or max({in_range(series)}))"
+
+
+def _state() -> Panel:
+    def series(state: str) -> str:
+        is_trouble = state in _ADVICE or state == "failed"
+        plain = of_jobs(_STATE, f'state="{state}"')
+        troubled = of_jobs(_TROUBLE, f'trouble="{state}"')
+        return f"{plain} or {troubled}" if is_trouble else plain
+
+    findings = [Finding(text, colour or GREY, series(state)) for state, (text, colour) in STATES.items()]
+    findings.insert(0, Finding("Choose one job", GREY, _SEVERAL_JOBS))
+    return first_of(
+        "State", "Of the job's latest run.", findings, empty="No data", width=4, height=3, size=26
+    )
+
+
 def _headlines() -> list[Panel]:
+    def figure(title: str, text: str, query: str, unit: str, decimals: int | None, width: int = 3) -> Panel:
+        words: Words = {"Infinity": ("NaN", "orange")}  # Grafana would pass over a real NaN.
+        one = f"({query}) unless {_SEVERAL_JOBS}"
+        return stat(
+            title, text, one, unit=unit, decimals=decimals, width=width, empty="\N{EN DASH}", words=words
+        )
+
+    is_nan = of_jobs(_TROUBLE, 'trouble="nan_loss"')
+    moved = f"1000 * {_last('last_progress_timestamp_seconds')}"
+    done = f"{_last('step')} / max({in_range(of_jobs('traintail_job_planned_steps'))})"
     return [
-        stat(
-            "State",
-            "Of the job's latest run.",
-            {"{{state}}": figures.job_states()},
-            colours=STATE_COLOURS,
-            text="name",
+        _state(),
+        figure("Step", "The latest that the job logged.", _last("step"), "locale", None),
+        figure("Done", "Steps taken, of those planned.", done, "percentunit", 0),
+        figure(
+            "Loss", "The latest that the job logged.", f"Inf * group({is_nan}) or {_last('loss')}", "none", 3
         ),
-        stat(
-            "Incidents",
-            "Failures in the time range.",
-            or_zero(f"count{figures.incidents()}"),
-            above_zero="red",
-        ),
-        stat(
-            "Last progress",
-            "When the job last logged a step.",
-            {_NAME: f"1000 * {_last('last_progress_timestamp_seconds')}"},
-            unit="dateTimeFromNow",
-        ),
-        stat(
-            "Done",
-            "Steps taken, of those planned.",
-            {_NAME: f"{_last('step')} / ({_last('planned_steps')} > 0)"},
-            unit="percentunit",
-        ),
-        stat("Latest loss", "The last finite loss that the job logged.", {_NAME: _last("loss")}, unit="none"),
-        stat(
-            "GPU-hours lost",
-            "The unsaved work, the hang and the restart of each failure, as far as they are known.",
-            or_zero(f"sum{figures.lost_gpu_hours()}"),
-            above_zero="orange",
-        ),
+        figure("Steps/s", "The job's speed, while it runs.", f"max({_SPEED})", "none", 2),
+        figure("Last progress", "When the job last logged a step.", moved, "dateTimeFromNow", None, 4),
+        cluster.lost_hours(),
     ]
+
+
+def _trouble() -> Panel:
+    advice: Words = {kind: (text.replace("`", ""), None) for kind, text in _ADVICE.items()}
+    shown = [
+        tables.TROUBLE,
+        replace(tables.NAMESPACE, width=0),
+        replace(tables.JOB, width=150, links=[tables.JOB_PAGE]),
+        tables.Column("Cause", "title", width=260, links=[tables.JOB_PAGE], wraps=True),
+        tables.Column("Outcome", "outcome", width=100),
+        tables.WHO_ACTS,
+        tables.RETRY,
+        tables.Column("Advice", "retry_reason", words=advice, wraps=True),
+    ]
+    # Only a failure has a reason. Other troubles put their name there, which the column turns into advice.
+    advised = f'label_replace({queries.troubles()}, "retry_reason", "$1", "trouble", "({"|".join(_ADVICE)})")'
+    return tables.table(
+        "What is wrong",
+        "The job's worst trouble, while it lasts. The cause opens the traceback and the lines around it.",
+        [tables.ago("Since", f"max by ({tables.labels_of(shown)}) ({advised})"), *shown],
+        sort_by="Since",
+        height=5,
+    )
 
 
 def _curves() -> list[Panel]:
     curves = [
-        ("Loss", "As the job logs it. Red lines are incidents.", "loss", "none", 12),
-        ("Step", "Flat is a stall; a drop is a restart from a checkpoint.", "step", "short", 6),
         (
-            "Steps per second",
-            "A lasting fall points to a slow rank or input.",
-            "steps_per_second",
+            "Loss over time",
+            "Red marks are incidents, and orange ones stalls and conditions.",
+            of_jobs("traintail_job_loss"),
+            "none",
+            12,
+        ),
+        (
+            "Speed over time",
+            "In steps per second. A lasting fall is a slowdown.",
+            _SPEED,
+            "none",
+            6,
+        ),
+        (
+            "Step over time",
+            "Flat is a stall, and a drop is a restart from a checkpoint.",
+            of_jobs("traintail_job_step"),
             "short",
             6,
         ),
     ]
     return [
-        lines(title, text, {_NAME: job_gauge(name)}, unit=unit, width=width, empty=_NO_PROGRESS)
-        for title, text, name, unit, width in curves
+        lines(
+            title,
+            text,
+            {"{{training_job}}": f"max by ({JOB}) ({query})"},
+            unit=unit,
+            width=width,
+            empty="No finite loss was recorded. A NaN is not drawn."
+            if title.startswith("Loss")
+            else "None was recorded.",
+            has_legend=False,
+        )
+        for title, text, query, unit, width in curves
     ]
 
 
-def _events() -> list[Panel]:
-    counts = f"sum by (class, severity) ({figures.events()}) > 0"
-    described = f"({counts}){figures.class_labels('template')}"
-    return [
-        tables.table(
-            "Events by class",
-            "Warnings and errors read in the time range. Every printing counts, in every rank.",
-            [
-                tables.CLASS,
-                tables.SEVERITY,
-                tables.number("Events", f"{described} or on (class) {counts}"),
-                tables.MESSAGE,
-            ],
-            sort_by="Events",
-            width=14,
-            height=8,
-        ),
-        columns_over_time(
-            "Events over time",
-            "Warnings and errors, at the time when they were read.",
-            {"{{class}}": figures.events_over_time("class")},
-            width=10,
-        ),
-    ]
+def _events() -> Panel:
+    series = of_jobs("traintail_events_total")
+    counts = f"sum by (class, severity) ({series}) or max by (class, severity) ({in_range(series)})"
+    return tables.table(
+        "Warnings and errors",
+        "All that the job has printed since it began. Every printing counts, in every rank.",
+        [
+            tables.class_title("Message"),
+            tables.SEVERITY,
+            tables.number("Events", queries.with_titles(counts)),
+            tables.CLASS_ID,
+        ],
+        sort_by="Events",
+        height=7,
+    )

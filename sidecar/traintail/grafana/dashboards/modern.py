@@ -30,6 +30,12 @@ def modern_json(dashboard: Dashboard) -> Json:
 
 def _modernise(panel: Json) -> None:
     _drop(panel, "editable error")
+    if panel["type"] == "row":
+        for key in panel.keys() - {"type", "id", "title", "collapsed", "gridPos", "panels"}:
+            del panel[key]
+        for inner in panel["panels"]:
+            _modernise(inner)
+        return
     for target in panel["targets"]:
         _drop(target, "query target metric step interval intervalFactor")
         target["range"] = not target["instant"]
@@ -37,14 +43,11 @@ def _modernise(panel: Json) -> None:
     first, *others = defaults["thresholds"]["steps"] or [{"color": "green"}]
     defaults["thresholds"]["steps"] = [first | {"value": None}, *others]
     if panel["type"] == "timeseries":
-        options["legend"]["showLegend"] = True
+        options["legend"].setdefault("showLegend", True)
     elif panel["type"] == "table":
         defaults["color"] = panel.pop("color")
         _drop(panel, "columns fontSize mappings")
         defaults["custom"]["cellOptions"] = {"type": defaults["custom"].pop("displayMode")}
-    elif panel["type"] == "bargauge":
-        # Grafana would copy fieldOptions over the unit, limits and reducer.
-        _drop(options, "fieldOptions showThresholdLabels showThresholdMarkers")
 
 
 def _drop(holder: Json, keys: str) -> None:

@@ -1,106 +1,125 @@
-"""This dashboard shows which node to drain, from infrastructure incidents, Xids and DCGM's metrics."""
+"""This dashboard shows which nodes should be drained, and on what evidence."""
+
+from dataclasses import replace
 
 from grafanalib.core import Dashboard, Panel
 
-from traintail.grafana.dashboards import figures, tables
+from traintail.grafana.dashboards import queries, tables
 from traintail.grafana.dashboards.board import board, variable
-from traintail.grafana.dashboards.figures import or_zero
-from traintail.grafana.dashboards.panels import bars, columns_over_time, lines, stat
-from traintail.grafana.promql import JOB, JOB_FILTER, select
+from traintail.grafana.dashboards.panels import columns_over_time, folded, lines, stat
+from traintail.grafana.dashboards.queries import in_range, or_zero
+from traintail.grafana.dashboards.style import Words, cell, dashboard_link, page_link
+from traintail.grafana.promql import select
 
-_NODES = 'training_node=~"$node"'
-_FAULTS = f'{JOB_FILTER}, {_NODES}, blame="infrastructure"'
-_NAMED_FAULTS = f'{_FAULTS}, training_node!="", category!~"storage|remote"'
+_CHOSEN_NODES = 'training_node=~"$node"'
+_OWN_FAULTS = 'fault="node", training_node!=""'  # A full disk or a quota is no fault of one node.
+_ADVICE: Words = {"1": ("Check", "orange"), "2": ("Drain", "red")}
 
 
 def dashboard(page_url: str) -> Dashboard:
-    rows = [_headlines(), _by_node(), [figures.incident_table("Latest infrastructure incidents", _FAULTS)]]
-    rows += [_over_time(), _dcgm()]
-    with_node = '{__name__=~"traintail_node_events_total|traintail_recent_incident_timestamp_seconds"}'
+    over_time = queries.incidents_over_time(_OWN_FAULTS, _CHOSEN_NODES)
+    rows = [
+        _headlines(),
+        [_suspects(), _kernel("Hardware faults in kernel logs", 'category="hardware"', width=14)],
+        [tables.incident_table("Jobs that a node's fault killed", _OWN_FAULTS, _CHOSEN_NODES, height=7)],
+        [
+            columns_over_time(
+                "Such failures over time", "Each at the time when it happened.", over_time, width=10
+            ),
+            _kernel("Kernel events that jobs caused", 'category!="hardware"', width=14, height=6),
+        ],
+        [folded("GPU temperature, use and memory (empty without NVIDIA's dcgm-exporter)", _dcgm())],
+    ]
+    with_node = f'{{__name__=~"traintail_node_events_total|{queries.INCIDENT}"}}'
     nodes = variable("node", with_node, "training_node")
-    return board("nodes", "Nodes", "Which node to drain.", page_url, rows, variables=[nodes])
-
-
-def _kernel_events(window: str, matchers: str = "") -> str:
-    """Query kernel events. A node has one kernel log, so `max` merges all exporters of its count."""
-    counter = select("traintail_node_events_total", _NODES, matchers)
-    now, before = (
-        f"max by (training_node, class, severity, xid) (last_over_time({counter}{when}))"
-        for when in (f"[{window}]", f"[1h] offset {window}")
+    return board(
+        "nodes", "Which nodes should be drained, and on what evidence?", page_url, rows, variables=[nodes]
     )
-    return f"((({now} - {before}) >= 0 or {now}) > 0)"
 
 
-def _failed_jobs() -> str:
-    return f"count by (training_node) (group by (training_node, {JOB}) {figures.incidents(_NAMED_FAULTS)})"
+def to_drain(*, width: int, matchers: str = "") -> Panel:
+    return stat(
+        "Nodes to drain",
+        "In the time range, their kernel logged a hardware fault, or their own faults killed two jobs.",
+        or_zero(f"count(({_advice(matchers)}) > 1)"),
+        width=width,
+        above_zero="red",
+        links=[]
+        if matchers
+        else [
+            dashboard_link("Nodes", "nodes", "${namespace:queryparam}&${owner:queryparam}&${job:queryparam}")
+        ],
+    )
+
+
+def _killed(matchers: str) -> str:
+    return queries.failed_jobs("training_node", queries.incidents(_OWN_FAULTS, matchers))
+
+
+def _kernel_faults(matchers: str) -> str:
+    faults = in_range(select("traintail_node_fault_timestamp_seconds", matchers))
+    return f"(max by (training_node) ({faults}) > time() - $__range_s)"
+
+
+def _advice(matchers: str) -> str:
+    return f"2 * sgn{_kernel_faults(matchers)} or clamp_max({_killed(matchers)}, 2)"
 
 
 def _headlines() -> list[Panel]:
-    hardware = _kernel_events("$__range", 'category="hardware", severity=~"error|fatal"')
     return [
+        to_drain(width=8, matchers=_CHOSEN_NODES),
         stat(
-            "Nodes that failed several jobs",
-            "Nodes whose own faults failed two jobs or more in the time range. Drain these first.",
-            or_zero(f"count({_failed_jobs()} > 1)"),
-            width=8,
-            above_zero="red",
-        ),
-        stat(
-            "Nodes with hardware faults",
-            "By their kernel logs, in the time range. Xids that an application causes do not count.",
-            or_zero(f"count(group by (training_node) {hardware})"),
-            width=8,
-            above_zero="red",
-        ),
-        stat(
-            "Infrastructure incidents",
-            "Failures in the time range with the blame `infrastructure`.",
-            or_zero(f"count{figures.incidents(_FAULTS)}"),
+            "Nodes to check",
+            "Their own fault killed one job in the time range, and their kernel logged nothing.",
+            or_zero(f"count(({_advice(_CHOSEN_NODES)}) == 1)"),
             width=8,
             above_zero="orange",
         ),
-    ]
-
-
-def _by_node() -> list[Panel]:
-    return [
-        bars(
-            "Jobs failed by node",
-            "Jobs that a fault of the node failed in the time range. Faults of shared storage do not count.",
-            f"sort_desc(topk(10, {_failed_jobs()}))",
-            "training_node",
-            width=9,
-        ),
-        tables.table(
-            "Xids and other kernel events",
-            "Read in the time range. It stays empty unless traintail reads the nodes' kernel logs.",
-            [
-                tables.NODE,
-                tables.Column("Xid", "xid"),
-                tables.CLASS,
-                tables.SEVERITY,
-                tables.number("Events", _kernel_events("$__range")),
-            ],
-            sort_by="Events",
-            width=15,
-            height=8,
+        stat(
+            "Jobs killed by nodes",
+            "In the time range. Shared storage and quotas do not count.",
+            or_zero(f"sum({_killed(_CHOSEN_NODES)})"),
+            width=8,
+            above_zero="red",
         ),
     ]
 
 
-def _over_time() -> list[Panel]:
-    return [
-        columns_over_time(
-            "Infrastructure incidents by node",
-            "Each at the time when it happened. Faults of shared storage do not count.",
-            {"{{training_node}}": figures.incidents_over_time("training_node", _NAMED_FAULTS)},
-        ),
-        columns_over_time(
-            "Kernel events by node",
-            "At the time when they were read.",
-            {"{{training_node}} {{class}}": f"sum by (training_node, class) {_kernel_events('$__interval')}"},
-        ),
-    ]
+def _suspects() -> Panel:
+    link = page_link("Node on traintail's page", f"/nodes?name={cell('Node')}")
+    return tables.table(
+        "Suspect nodes",
+        "A kernel's fault or two killed jobs mean Drain, and one killed job means Check.",
+        [
+            replace(tables.NODE, width=None, links=[link]),
+            tables.Column("Advice", query=_advice(_CHOSEN_NODES), width=90, words=_ADVICE),
+            tables.number("Jobs killed", _killed(_CHOSEN_NODES)),
+            tables.ago("Kernel fault", _kernel_faults(_CHOSEN_NODES)),
+        ],
+        sort_by="Advice",
+        width=10,
+        height=7,
+    )
+
+
+def _kernel(title: str, matchers: str, *, width: int, height: int = 7) -> Panel:
+    # A node has one kernel log, so `max` merges all that export its count.
+    counter = in_range(select("traintail_node_events_total", _CHOSEN_NODES, matchers))
+    return tables.table(
+        title,
+        "Each count runs from its first event until there has been none for `--series-retention`.",
+        [
+            tables.NODE,
+            tables.class_title("Message"),
+            tables.Column("Xid", "xid", width=60),
+            tables.number("Events", queries.with_titles(f"max by (training_node, class, xid) ({counter})")),
+            tables.CLASS_ID,
+        ],
+        sort_by="Events",
+        width=width,
+        height=height,
+        empty="No rows. It stays empty unless traintail reads the nodes' kernel logs.",
+    )
 
 
 def _dcgm() -> list[Panel]:

@@ -1,12 +1,14 @@
 """This module gives grafanalib's panels common settings. Widths are in 24ths, and `board` places them."""
 
-from grafanalib.core import BarGauge, GridPos, Panel, Stat, Target, TimeSeries
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from traintail.grafana.dashboards.style import Json, fixed_colours, steps
+from grafanalib.core import GridPos, Panel, RowPanel, Stat, Target, TimeSeries
+
+from traintail.grafana.dashboards.style import GREY, Json, Words, mappings, steps
 
 DATASOURCE = {"type": "prometheus", "uid": "${ds}"}
 Queries = str | dict[str, str]  # It is one query, or several by their legends.
-_LAST_VALUE = {"calcs": ["lastNotNull"], "fields": "", "values": False}
 
 
 def common(title: str, description: str, queries: Queries, width: int, height: int, **target: object) -> Json:
@@ -26,30 +28,86 @@ def common(title: str, description: str, queries: Queries, width: int, height: i
 def stat(
     title: str,
     description: str,
-    queries: Queries,
+    query: str,
     *,
     width: int = 4,
-    unit: str = "short",
+    unit: str = "locale",
+    decimals: int | None = None,
     above_zero: str | None = None,
-    colours: dict[str, str] | None = None,
-    text: str = "auto",
+    words: Words | None = None,
+    empty: str = "No data",
+    links: Sequence[Json] = (),
 ) -> Panel:
     return Stat(
-        **common(title, description, queries, width, 4, instant=True),
+        **common(title, description, query, width, 3, instant=True),
         format=unit,
+        decimals=decimals,
         reduceCalc="lastNotNull",
-        noValue="No data",
+        noValue=empty,
         graphMode="none",
-        textMode=text,
         thresholds=steps(above_zero),
-        overrides=fixed_colours(colours or {}),
+        mappings=mappings(words or {}),
         color={"mode": "thresholds"},
+        extraJson={
+            "fieldConfig": {"defaults": {"links": list(links)}},
+            "options": {"text": {"valueSize": 26}},
+        },
+    )
+
+
+class Finding(NamedTuple):
+    text: str
+    colour: str
+    query: str  # The finding holds if this gives any series.
+
+
+def first_of(
+    title: str,
+    description: str,
+    findings: list[Finding],
+    *,
+    empty: str,
+    width: int,
+    height: int,
+    size: int,
+    links: Sequence[Json] = (),
+) -> Panel:
+    """Build a coloured tile with the first finding that holds. Each has its own query, to keep them short."""
+    # A query with no rows would make Grafana take the reduced values for text.
+    queries = {
+        x.text: f"{rank} * group({x.query}) or vector({len(findings)})" for rank, x in enumerate(findings)
+    }
+    words: Words = {str(rank): (each.text, each.colour) for rank, each in enumerate(findings)}
+    words[str(len(findings))] = (empty, GREY)
+    return Stat(
+        **common(title, description, queries, width, height, instant=True),
+        transformations=[{"id": "reduce", "options": {"reducers": ["min"]}}],
+        reduceCalc="min",
+        noValue=empty,
+        colorMode="background_solid",
+        graphMode="none",
+        textMode="value",
+        thresholds=[{"color": GREY, "value": None}],
+        mappings=mappings(words),
+        color={"mode": "thresholds"},
+        extraJson={
+            "fieldConfig": {"defaults": {"links": list(links)}},
+            "options": {"text": {"valueSize": size}},
+        },
     )
 
 
 def lines(
-    title: str, description: str, queries: Queries, *, unit: str, width: int = 8, empty: str = "No data"
+    title: str,
+    description: str,
+    queries: Queries,
+    *,
+    unit: str,
+    width: int = 8,
+    empty: str = "No data",
+    has_legend: bool = True,
 ) -> Panel:
+    one_colour = {} if has_legend else {"color": {"mode": "fixed", "fixedColor": "blue"}}
     return TimeSeries(
         **common(title, description, queries, width, 8),
         unit=unit,
@@ -57,60 +115,34 @@ def lines(
         tooltipMode="multi",
         tooltipSort="desc",
         maxDataPoints=500,
-        extraJson={"fieldConfig": {"defaults": {"noValue": empty}}},
+        extraJson={
+            "fieldConfig": {"defaults": {"noValue": empty, **one_colour}},
+            "options": {"legend": {"showLegend": has_legend}},
+        },
     )
 
 
-def columns_over_time(
-    title: str,
-    description: str,
-    queries: Queries,
-    *,
-    width: int = 12,
-    colours: dict[str, str] | None = None,
-) -> Panel:
-    """Build stacked columns, each of which counts what happened in the `$__interval` before its time."""
+def columns_over_time(title: str, description: str, query: str, *, width: int = 24) -> Panel:
+    """Build columns, each of which counts the `$__interval` that begins at its time."""
+    defaults = {
+        "noValue": "None was recorded in this time range",
+        "color": {"mode": "fixed", "fixedColor": "red"},
+    }
     return TimeSeries(
-        **common(title, description, queries, width, 8),
+        **common(title, description, {title: query}, width, 6),
         unit="short",
         drawStyle="bars",
-        barAlignment=-1,
+        barAlignment=1,
         fillOpacity=80,
         showPoints="never",
-        stacking={"mode": "normal", "group": "A"},
-        tooltipMode="multi",
-        tooltipSort="desc",
         valueMin=0,
         valueDecimals=0,
         interval="1m",
-        overrides=fixed_colours(colours or {}),
-        extraJson={"fieldConfig": {"defaults": {"noValue": "None in this time range"}}},
+        maxDataPoints=80,
+        extraJson={"fieldConfig": {"defaults": defaults}, "options": {"legend": {"showLegend": False}}},
     )
 
 
-def bars(
-    title: str,
-    description: str,
-    query: str,
-    label: str,
-    *,
-    width: int = 6,
-    unit: str = "short",
-    colours: dict[str, str] | None = None,
-) -> Panel:
-    defaults = {
-        "unit": unit,
-        "min": 0,
-        "noValue": "None in this time range",
-        "color": {"mode": "fixed", "fixedColor": "blue"},
-        "displayName": f"${{__field.labels.{label}}}",  # Without this, a lone bar has no name.
-    }
-    return BarGauge(
-        **common(title, description, {f"{{{{{label}}}}}": query}, width, 8, instant=True),
-        displayMode="basic",
-        thresholds=steps(),
-        extraJson={
-            "options": {"reduceOptions": _LAST_VALUE},
-            "fieldConfig": {"defaults": defaults, "overrides": fixed_colours(colours or {})},
-        },
-    )
+def folded(title: str, panels: list[Panel]) -> Panel:
+    """Build a row that is closed at first, so that its queries run only when someone asks for them."""
+    return RowPanel(title=title, collapsed=True, panels=panels, gridPos=GridPos(h=1, w=24, x=0, y=0))

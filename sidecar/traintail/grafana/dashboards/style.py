@@ -1,28 +1,30 @@
-"""This module defines the colours and links that mean the same on every dashboard."""
+"""This module defines the words, colours and links that mean the same on every dashboard."""
 
 from typing import Any
 
-Json = dict[str, Any]
+from traintail.report.formats import CONDITIONS, RETRY
 
-# These match the colours of the built-in page.
-BLAME_COLOURS = {
-    "code": "blue",
-    "data": "#1fa899",
-    "environment": "purple",
-    "infrastructure": "orange",
-    "scheduler": "yellow",
-    "unknown": "#8e8e99",
+Json = dict[str, Any]
+# This gives a value its words and its colour. Only a state has a colour.
+Words = dict[str, tuple[str, str | None]]
+
+GREY = "#8e8e99"
+STATES: Words = {
+    "failed": ("Failed", "red"),
+    "stalled": ("Stalled", "orange"),
+    **{kind: (name, "orange") for kind, name in CONDITIONS.items()},
+    "running": ("Running", "green"),
+    "starting": ("Starting", "blue"),
+    "finished": ("Finished", "blue"),
+    "unknown": ("Unknown", GREY),
 }
-# The states go from worst to best. Where a job's pods disagree, the first state counts.
-STATE_COLOURS = {
-    "failed": "red",
-    "stalled": "orange",
-    "running": "green",
-    "starting": "blue",
-    "finished": "text",
-    "unknown": "#8e8e99",
-}
-SEVERITY_COLOURS = {"notice": "#8e8e99", "warning": "yellow", "error": "orange", "fatal": "red"}
+AUDIENCES: Words = {"operators": ("Cluster operators", None), "owner": ("Job owner", None)}
+VERDICTS: Words = {verdict: (words, None) for verdict, words in RETRY.items()}
+
+
+def mappings(words: Words) -> list[Json]:
+    options = {value: {"text": text, "color": colour} for value, (text, colour) in words.items()}
+    return [{"type": "value", "options": options}] if options else []
 
 
 def cell(column: str) -> str:
@@ -39,18 +41,6 @@ def dashboard_link(title: str, name: str, variables: str) -> Json:
     return {"title": title, "url": f"/d/traintail-{name}?{variables}&{kept}"}
 
 
-def override(field: str, properties: Json) -> Json:
-    return {
-        "matcher": {"id": "byName", "options": field},
-        "properties": [{"id": key, "value": value} for key, value in properties.items()],
-    }
-
-
-def fixed_colours(colours: dict[str, str]) -> list[Json]:
-    return [override(name, {"color": {"mode": "fixed", "fixedColor": x}}) for name, x in colours.items()]
-
-
 def steps(above_zero: str | None = None) -> list[Json]:
-    if above_zero is None:
-        return [{"color": "text", "value": None}]
-    return [{"color": "green", "value": None}, {"color": above_zero, "value": 0.001}]
+    """A zero is not green, since only the status bar can say that all is well."""
+    return [{"color": "text", "value": None}] + [{"color": above_zero, "value": 0.001}] * bool(above_zero)

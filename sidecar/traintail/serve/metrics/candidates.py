@@ -36,6 +36,18 @@ _CONDITIONS = f"""
     WHERE seen_at IS NOT NULL
     AND (state = 'running' OR seen_at > (SELECT clock FROM ledger) - {RECENT_SECONDS})
     GROUP BY namespace, name, owner, kind ORDER BY at DESC"""
+# Each owner's latest run of a name has its worst trouble, if any. The newest come first.
+_TROUBLES = """
+    SELECT id, namespace, family, trouble, min(rank) FROM (
+      SELECT DISTINCT job_id, 'failed' AS trouble, 0 AS rank FROM incidents
+      WHERE reported_at >= :since AND time >= :since
+      UNION ALL SELECT id, 'stalled', 1 FROM jobs INDEXED BY jobs_stalled WHERE stalled_at IS NOT NULL
+      UNION ALL SELECT job_id, kind, 2 + (kind != 'nan_loss') + (kind = 'slow') FROM job_conditions)
+    CROSS JOIN jobs AS run ON id = job_id
+    WHERE (trouble != 'failed' OR state = 'failed') AND (state IN ('running', 'stalled') OR (
+      touched >= :since AND id = (SELECT id FROM jobs WHERE (namespace, name) = (run.namespace, run.name)
+                                  AND owner = run.owner ORDER BY last_time DESC LIMIT 1)))
+    GROUP BY namespace, name, owner ORDER BY last_time DESC"""
 _COSTS = f"""
     SELECT {{0}} AS name, sum(gpu_hours_lost) * 3600 AS lost
     FROM incidents INDEXED BY incidents_with_cost
@@ -43,7 +55,7 @@ _COSTS = f"""
     AND reported_at IS NOT NULL GROUP BY 1 ORDER BY lost DESC, 1 LIMIT {COSTLIEST}"""
 _NODES = "SELECT node, class, fault_at FROM node_alerts WHERE fault_at >= :since ORDER BY fault_at DESC"
 _CLASSES = f"""
-    SELECT id, 3 + has_failed + by_rule + is_secondary + 2 * (returned_at IS NOT NULL)
+    SELECT id, 4 + has_failed + by_rule + is_secondary + 2 * (returned_at IS NOT NULL)
                + 2 * (status_at IS NOT NULL OR id IN (SELECT class FROM mutes)) AS cost,
            max(coalesce(new_at, 0), coalesce(returned_at, 0), coalesce(status_at, 0)) AS at,
            {STATUS} AS status
@@ -86,6 +98,7 @@ class Candidates(NamedTuple):
     classes: list[Candidate]
     progress: list[Candidate]
     costs: list[Candidate]
+    troubles: list[Candidate]
 
 
 class _Incident(NamedTuple):
@@ -161,6 +174,10 @@ def find_candidates(db: sqlite3.Connection) -> Candidates:
             for by in ("class", "owner", "node")
             for name, lost in rows(_COSTS.format(by), "name, lost")
         ],
+        [
+            Candidate("trouble", (job_id, trouble), 1, job_id, namespace, family)
+            for job_id, namespace, family, trouble in rows(_TROUBLES, "id, namespace, family, trouble")
+        ],
     )
 
 
@@ -185,7 +202,7 @@ def _incident_details(incidents: list[_Incident]) -> list[Candidate]:
     details, seen = [], set()
     for each in sorted(incidents, key=lambda each: -each.time):
         job = (each.namespace, each.name)
-        kind, cost = ("earlier_incident", 2) if job in seen else ("latest_incident", 3)
+        kind, cost = ("earlier_incident", 3) if job in seen else ("latest_incident", 4)
         details.append(Candidate(kind, each.id, cost + each.has_cost, job, each.namespace, each.family))
         seen.add(job)
     return details

@@ -84,6 +84,25 @@ JOBS = [
         (*JOB, "owner", "problem"),
         "troubled_jobs WHERE owner != ''",
     ),
+    Metric(
+        "traintail_job_trouble_timestamp_seconds",
+        "When the job's worst `trouble` began, while it has one: `failed`, `stalled` or a condition. "
+        "The labels from `incident` on describe a failure.",
+        (
+            *JOB,
+            "owner",
+            "trouble",
+            "audience",
+            "incident",
+            "training_node",
+            "title",
+            "outcome",
+            "retry",
+            "retry_reason",
+        ),
+        "troubles",
+        "began",
+    ),
 ]
 
 INCIDENTS = [
@@ -121,6 +140,13 @@ INCIDENTS = [
         "a fault of the cluster.",
         (*JOB, "incident", "class", "owner", "variant", "fault"),
         "all_incidents",
+    ),
+    Metric(
+        "traintail_incident_details_timestamp_seconds",
+        "When each recent incident happened, with all that a row of a table needs.",
+        (*JOB, "owner", "incident", "training_node", "class", "title", "fault", "audience", "retry"),
+        "shown_incidents",
+        "time",
     ),
     Metric(
         "traintail_recent_incident_lost_gpu_seconds",
@@ -177,6 +203,17 @@ CLASSES = [
         ("class",),
         "shown_classes WHERE is_secondary",
     ),
+    Metric(
+        "traintail_class_details_timestamp_seconds",
+        "When the class was last logged. `status` is `new` for an open class in the inbox, and only warnings "
+        "and notices have `advice`.",
+        ("class", "title", "category", "severity", "status", "advice"),
+        """(SELECT class, title, category, severity, last_seen,
+                   CASE WHEN status = 'open' AND is_in_inbox THEN 'new' ELSE status END AS status,
+                   CASE WHEN severity IN ('notice', 'warning') THEN advice ELSE '' END AS advice
+            FROM shown_classes)""",
+        "last_seen",
+    ),
     _class_time("first_seen_timestamp", "first_seen", "When the class was first logged."),
     _class_time("last_seen_timestamp", "last_seen", "When the class was last logged."),
     _class_time(
@@ -217,8 +254,8 @@ LIMITS = [
     ),
     Metric(
         "traintail_shed",
-        "How many live `jobs` have no series, and how many jobs' `progress`, `incidents`, `classes` and "
-        "`alerts` this scrape leaves out, with the setting that would keep them.",
+        "How many live `jobs` have no series, and how many jobs' `troubles`, `progress`, `incidents`, "
+        "`classes` and `alerts` this scrape leaves out, with the setting that would keep them.",
         ("what", "setting"),
         "shed",
         "count",

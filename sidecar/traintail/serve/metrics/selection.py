@@ -42,6 +42,7 @@ def select(db: sqlite3.Connection) -> Selection:
         "jobs": found.jobs_without_series,
         "progress": left_out["progress"],
         "incidents": left_out["latest_incident"] + left_out["earlier_incident"],
+        "troubles": left_out["trouble"],
         "classes": left_out["class"],
         "alerts": len(found.alerts) - len(alerts),
     }
@@ -76,7 +77,8 @@ def _details(found: Candidates, alerts: list[Candidate]) -> list[Candidate]:
     classes = [each for each in found.classes if each.key not in shown]
     latest = [each for each in found.incidents if each.kind == "latest_incident"]
     earlier = [each for each in found.incidents if each.kind == "earlier_incident"]
-    first = _in_turns(latest, _JOB_GROUPS) + classes + _in_turns(found.progress, _JOB_GROUPS) + found.costs
+    first = _in_turns(found.troubles, _JOB_GROUPS) + _in_turns(latest, _JOB_GROUPS) + classes
+    first += _in_turns(found.progress, _JOB_GROUPS) + found.costs
     return _in_turns(first, [lambda x: x.kind]) + _in_turns(earlier, _JOB_GROUPS)
 
 
