@@ -89,15 +89,13 @@ def test_the_demo_is_drawn_and_the_cluster_leads_with_what_needs_action(demo):
     assert tiles == ["1", "1", "3"]
     assert float(seen["cluster"]["GPU-hours lost"]) == pytest.approx(27.4, rel=0.1)
     demo.open("cluster")
-    first = demo.table(ACTION, "Job", "State", "Who acts", "Retry?")[:8]
+    first = demo.table(ACTION, "Job", "State", "Who acts", "Retry?")[:7]
     assert {
         ("reward-model", "Failed", "Job owner", "Do not retry"),
         ("diarization", "Failed", "Cluster operators", "Retry on other nodes"),
         ("tts-flow", "NaN loss", "Job owner", "\N{EN DASH}"),
     } <= set(first)
-    assert all(
-        map(demo.is_on_first_screen, ("vit-large", "tts-flow", "Corrupt or truncated checkpoint file"))
-    )
+    assert all(map(demo.is_on_first_screen, ("vit-large", "tts-flow", "Collective operation timed out")))
     assert demo.table("GPU-hours lost, by cause", "Cause")[0] == ("Collective operation timed out",)
 
 

@@ -14,4 +14,5 @@ def scraped_demo(folder, rules=None):
         url = wait_for(lambda: re.search(r"open (\S+)/", (folder / "output").read_text()), "the demo")[1]
         with prometheus(folder / "prometheus", url, rules=rules) as server:
             wait_for(lambda: (server.value("sum(traintail_incidents_total)") or 0) >= 16, "all the failures")
+            wait_for(lambda: server.value("count(traintail_job_condition)"), "the NaN loss")
             yield server, url

@@ -1,5 +1,7 @@
 """This dashboard shows what needs action now, whose it is, and what failures cost."""
 
+from dataclasses import replace
+
 from grafanalib.core import Dashboard, Panel
 
 from traintail.grafana.dashboards import classes, nodes, queries, tables
@@ -75,7 +77,7 @@ def _needing_action() -> Panel:
     shown = [
         tables.TROUBLE,
         tables.NAMESPACE,
-        tables.JOB,
+        replace(tables.JOB, width=None),
         cause,
         tables.NODE,
         tables.WHO_ACTS,
@@ -87,7 +89,7 @@ def _needing_action() -> Panel:
         "Each job that has failed, stalled, diverged or slowed down and has not recovered, the newest first.",
         [tables.ago("Since", f"max by ({tables.labels_of(shown)}) ({troubles()})"), *shown],
         sort_by="Since",
-        height=10,
+        height=9,
     )
 
 
@@ -116,7 +118,7 @@ def _running() -> Panel:
         "Those with the latest progress come first.",
         [
             tables.NAMESPACE,
-            tables.Column("Job", "training_job", links=tables.JOB.links),
+            replace(tables.JOB, width=None),
             tables.OWNER,
             tables.Column("Row", query=owned, width=0),
             tables.number("Step", gauge("step")),

@@ -127,6 +127,7 @@ def _reading() -> list[Panel]:
             sort_by="Lines/s",
             width=8,
             height=8,
+            empty="No line was recorded in that time.",
         ),
     ]
 
