@@ -5,7 +5,6 @@ With PICTURES=FOLDER, as `make pictures` sets it, each is also saved in both the
 
 import contextlib
 import os
-import re
 from urllib.parse import parse_qs, urlencode, urlsplit
 
 import pytest
@@ -96,7 +95,7 @@ def test_the_demo_is_drawn_and_the_cluster_leads_with_what_needs_action(demo):
         ("tts-flow", "NaN loss", "Job owner", "\N{EN DASH}"),
     } <= set(first)
     assert all(map(demo.is_on_first_screen, ("vit-large", "tts-flow", "Collective operation timed out")))
-    assert demo.table("GPU-hours lost, by cause", "Cause")[0] == ("Collective operation timed out",)
+    assert demo.table("Losses by cause", "Cause")[0] == ("Collective operation timed out",)
 
 
 def test_a_jobs_link_lands_on_it_and_keeps_the_time_range(demo):
@@ -179,9 +178,7 @@ def test_from_empty_through_crowded_to_down(browser, tmp_path):  # noqa: F811
     ):
         wait_for(lambda: server.value("up"), "a scrape")
         seen = screen.tour("empty")
-        assert {each["bar"] for each in seen.values()} == {
-            "traintail is up, but has read no job's log lately."
-        }
+        assert all("sees no job" in each["bar"] for each in seen.values())
         assert seen["cluster"]["Failed jobs"] == "0"
 
         folder = write_a_crowd(logs)
@@ -193,11 +190,12 @@ def test_from_empty_through_crowded_to_down(browser, tmp_path):  # noqa: F811
             lambda: server.value('count(traintail_job_trouble_timestamp_seconds{title=~".*wombat.*"})'), "it"
         )
         seen = screen.tour("crowded", job=ODD_NAME)
-        assert all("Too many jobs" in each["bar"] for each in seen.values())
+        assert all("too many jobs" in each["bar"] for each in seen.values())
         assert (seen["classes"]["Spreading errors"], seen["nodes"]["Jobs killed by nodes"]) == ("4", "0")
         screen.open("classes", since="5m")
         assert ("RuntimeError: no <b>wombat</b>", "1") in screen.table("All errors", "Error", "Events")
         screen.open("cluster")
+        assert screen.table("Losses by cause", "Jobs")[:4] == [("38",), ("38",), ("37",), ("37",)]
         assert screen.table(ACTION, "Job")[0] == (ODD_NAME,)
         assert screen.follow(ODD_NAME)["State"] == "Failed"
 
@@ -207,7 +205,4 @@ def test_from_empty_through_crowded_to_down(browser, tmp_path):  # noqa: F811
         assert all("traintail is down" in each["bar"] for each in seen.values())
         tiles = [seen["cluster"][title] for title in ("Failed jobs", "Nodes to drain", "GPU-hours lost")]
         assert (tiles, seen["job"]["State"]) == (["No data", "No data", "Unknown"], "No data")
-        assert (seen["health"]["Down"], re.search(r"Down", seen["health"]["Readers and hubs"])[0]) == (
-            "1",
-            "Down",
-        )
+        assert (seen["health"]["Down"], "Down" in seen["health"]["Readers and hubs"]) == ("1", True)

@@ -29,7 +29,7 @@ _OF_THE_CHOSEN = (
 
 
 def dashboard(page_url: str) -> Dashboard:
-    rows = [_headlines(), [_inbox(), _spreading()], [_noise()], [_errors()]]
+    rows = [_headlines(), [_inbox(), _by_cause()], [_noise()], [_errors()]]
     return board(
         "classes", "What is new, regressed or spreading, and which warnings are loudest?", page_url, rows
     )
@@ -44,6 +44,16 @@ def in_inbox(title: str, statuses: str, *, width: int) -> Panel:
         width=width,
         above_zero="orange",
         links=[page_link("Inbox", "/classes?inbox=true")],
+    )
+
+
+def spreading(*, width: int) -> Panel:
+    return stat(
+        "Spreading errors",
+        f"Causes that have killed {_SPREAD_JOBS} jobs or more in the last hour.",
+        or_zero(f"count({_KILLED_LATELY} >= {_SPREAD_JOBS})"),
+        width=width,
+        above_zero="red",
     )
 
 
@@ -63,13 +73,7 @@ def _headlines() -> list[Panel]:
     return [
         in_inbox("New errors", "new", width=8),
         in_inbox("Regressed errors", "regressed", width=8),
-        stat(
-            "Spreading errors",
-            f"Causes that have killed {_SPREAD_JOBS} jobs or more in the last hour.",
-            or_zero(f"count({_KILLED_LATELY} >= {_SPREAD_JOBS})"),
-            width=8,
-            above_zero="red",
-        ),
+        spreading(width=8),
     ]
 
 
@@ -89,7 +93,7 @@ def _inbox() -> Panel:
     )
 
 
-def _spreading() -> Panel:
+def _by_cause() -> Panel:
     return tables.table(
         "Jobs killed, by cause",
         "One cause in many jobs points to something that they share.",

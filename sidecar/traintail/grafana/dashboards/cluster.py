@@ -36,11 +36,12 @@ def dashboard(page_url: str) -> Dashboard:
     return board("cluster", "What needs action now, whose is it, and what did failures cost?", page_url, rows)
 
 
-def lost_hours() -> Panel:
+def lost_hours(*, width: int) -> Panel:
     return stat(
         "GPU-hours lost",
         "The unsaved work, the hang and the restart of each failure in the time range, as far as known.",
         queries.lost_hours(),
+        width=width,
         unit="none",
         decimals=1,
         empty="Unknown",
@@ -49,9 +50,9 @@ def lost_hours() -> Panel:
 
 
 def _headlines() -> list[Panel]:
-    def jobs(title: str, description: str, kinds: str, colour: str, width: int = 3) -> Panel:
+    def jobs(title: str, description: str, kinds: str, colour: str) -> Panel:
         chosen = troubles(f'trouble=~"{kinds}"')
-        return stat(title, description, or_zero(f"count({chosen})"), above_zero=colour, width=width)
+        return stat(title, description, or_zero(f"count({chosen})"), above_zero=colour, width=3)
 
     return [
         jobs("Failed jobs", "Jobs whose latest run has failed lately, and has not gone on.", "failed", "red"),
@@ -61,11 +62,11 @@ def _headlines() -> list[Panel]:
             "A NaN loss, a loss spike or a slowdown.",
             "nan_loss|loss_spike|slow",
             "orange",
-            4,
         ),
-        nodes.to_drain(width=4),
+        nodes.to_drain(width=3),
+        classes.spreading(width=3),
         classes.in_inbox("Errors to triage", "new|regressed", width=3),
-        lost_hours(),
+        lost_hours(width=3),
         stat(
             "Running", "Jobs that make progress.", or_zero(f"count(group by ({JOB}) ({_RUNNING}))"), width=3
         ),
@@ -97,13 +98,17 @@ def _costs(noun: str, *shown: tables.Column, width: int) -> Panel:
     by = tables.labels_of(list(shown))
     each = f"{queries.LOST_HOURS} * on (incident) group_left ({by}) sgn({queries.described_incidents()})"
     return tables.table(
-        f"GPU-hours lost, by {noun}",
-        "Of the incidents in the time range whose cost is known.",
-        [*shown, tables.number("GPU-hours", f"sum by ({by}) ({each})", "none", 1)],
+        f"Losses by {noun}",
+        "The jobs that failed in the time range, and their GPU-hours as far as those are known.",
+        [
+            *shown,
+            tables.number("Jobs", queries.failed_jobs(by, queries.incidents())),
+            tables.number("GPU-hours", f"sum by ({by}) ({each})", "none", 1),
+        ],
         sort_by="GPU-hours",
+        then_by="Jobs",
         width=width,
         height=6,
-        empty="No failure's cost is known.",
     )
 
 

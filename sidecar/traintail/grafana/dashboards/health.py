@@ -95,7 +95,7 @@ def _silent() -> Panel:
         sort_by="Since",
         width=7,
         height=6,
-        empty="No hub reports one.",
+        empty="None is known. Only a hub can tell.",
     )
 
 

@@ -94,7 +94,7 @@ def _headlines() -> list[Panel]:
         ),
         figure("Steps/s", "The job's speed, while it runs.", f"max({_SPEED})", "none", 2),
         figure("Last progress", "When the job last logged a step.", moved, "dateTimeFromNow", None, 4),
-        cluster.lost_hours(),
+        cluster.lost_hours(width=4),
     ]
 
 
@@ -152,7 +152,7 @@ def _curves() -> list[Panel]:
             {"{{training_job}}": f"max by ({JOB}) ({query})"},
             unit=unit,
             width=width,
-            empty="No finite loss was recorded. A NaN is not drawn."
+            empty="No finite loss was recorded in this time range."
             if title.startswith("Loss")
             else "None was recorded.",
             has_legend=False,

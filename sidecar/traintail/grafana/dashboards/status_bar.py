@@ -31,9 +31,13 @@ _FINDINGS = [
         "Incomplete: readers have gone silent, and their jobs are not seen.", "dark-orange", f"{SILENT} > 0"
     ),
     Finding("Incomplete: some logs cannot be read, or are read late.", "dark-orange", _LATE),
-    Finding("traintail is up, but has read no job's log lately.", "dark-blue", "absent(traintail_job_state)"),
     Finding(
-        "Too many jobs to show them all here. Alerts still work, and traintail's page has the rest.",
+        "traintail is up, but sees no job. Unless the cluster is idle, check the paths that it watches.",
+        "dark-orange",
+        "absent(traintail_job_state)",
+    ),
+    Finding(
+        "Current, but too many jobs for --max-series, so counts may be low. traintail's page has them all.",
         "dark-blue",
         f"{LEDGERS} > 0",
     ),

@@ -19,7 +19,7 @@ from traintail.grafana.dashboards.style import (
     steps,
 )
 
-NO_ROWS = "No rows. That is good news only if the bar at the top says that the data is current."
+NO_ROWS = "None, as far as the data goes. See the bar at the top."
 _MOST_ROWS = 200
 
 
