@@ -204,5 +204,5 @@ def test_from_empty_through_crowded_to_down(browser, tmp_path):  # noqa: F811
         seen = screen.tour("down", job=ODD_NAME)
         assert all("traintail is down" in each["bar"] for each in seen.values())
         tiles = [seen["cluster"][title] for title in ("Failed jobs", "Nodes to drain", "GPU-hours lost")]
-        assert (tiles, seen["job"]["State"]) == (["No data", "No data", "Unknown"], "No data")
+        assert (tiles, seen["job"]["State"]) == (["No data", "No data", "None known"], "No data")
         assert (seen["health"]["Down"], "Down" in seen["health"]["Readers and hubs"]) == ("1", True)

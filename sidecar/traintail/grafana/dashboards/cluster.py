@@ -21,8 +21,8 @@ def dashboard(page_url: str) -> Dashboard:
         _headlines(),
         [_needing_action()],
         [
-            _costs("cause", tables.class_title("Cause"), tables.CLASS_ID, width=10),
-            _costs("owner", tables.Column("Owner", "owner", empty="Unknown"), width=6),
+            _by_cause(),
+            _by_owner(),
             columns_over_time(
                 "Failures over time",
                 "Each at the time when it happened. A tall column points to something that jobs share.",
@@ -40,11 +40,11 @@ def lost_hours(*, width: int) -> Panel:
     return stat(
         "GPU-hours lost",
         "The unsaved work, the hang and the restart of each failure in the time range, as far as known.",
-        queries.lost_hours(),
+        f"sum({queries.LOST_HOURS} and on (incident) {queries.incidents()})",
         width=width,
         unit="none",
         decimals=1,
-        empty="Unknown",
+        empty="None known",
         links=[page_link("Costs", "/costs")],
     )
 
@@ -94,21 +94,36 @@ def _needing_action() -> Panel:
     )
 
 
-def _costs(noun: str, *shown: tables.Column, width: int) -> Panel:
-    by = tables.labels_of(list(shown))
+def _hours(shown: list[tables.Column]) -> tables.Column:
+    by = tables.labels_of(shown)
     each = f"{queries.LOST_HOURS} * on (incident) group_left ({by}) sgn({queries.described_incidents()})"
+    return tables.number("GPU-hours", f"sum by ({by}) ({each})", "none", 1)
+
+
+def _by_cause() -> Panel:
+    shown = [tables.class_title("Cause"), tables.CLASS_ID]
+    jobs = tables.number("Jobs", queries.failed_jobs("class, title", queries.incidents()))
     return tables.table(
-        f"Losses by {noun}",
+        "Losses by cause",
         "The jobs that failed in the time range, and their GPU-hours as far as those are known.",
-        [
-            *shown,
-            tables.number("Jobs", queries.failed_jobs(by, queries.incidents())),
-            tables.number("GPU-hours", f"sum by ({by}) ({each})", "none", 1),
-        ],
+        [*shown, jobs, _hours(shown)],
         sort_by="GPU-hours",
         then_by="Jobs",
-        width=width,
+        width=10,
         height=6,
+    )
+
+
+def _by_owner() -> Panel:
+    owner = replace(tables.OWNER, width=None)
+    return tables.table(
+        "Losses by owner",
+        "Of the failures in the time range whose cost is known.",
+        [owner, _hours([owner])],
+        sort_by="GPU-hours",
+        width=6,
+        height=6,
+        empty="No failure's cost is known.",
     )
 
 

@@ -60,8 +60,3 @@ def with_titles(query: str) -> str:
 
 
 LOST_HOURS = f"max by (incident) ({in_range('traintail_recent_incident_lost_gpu_seconds')}) / 3600"
-
-
-def lost_hours() -> str:
-    """Sum the known costs. Where there are incidents and no cost is known, this gives nothing."""
-    return f"{or_zero(f'sum({LOST_HOURS} and on (incident) {incidents()})')} unless on () {incidents()}"

@@ -117,11 +117,13 @@ def table(
     fields |= {f"Value #{chr(ord('A') + index)}": name for index, name in enumerate(queries)}
     fields |= {column.label: column.name for column in columns if column.label}
     names = [column.name for column in columns]
+    order = [name for name in (then_by, sort_by) if name]
     layout = {
         "excludeByName": {"Time": True},
         "renameByName": fields,
         "indexByName": {source: names.index(name) for source, name in fields.items()},
     }
+    numbers = [{"targetField": name, "destinationType": "number"} for name in order]
     return Table(
         **common(title, description, queries, width, height, instant=True, format="table"),
         unit="none",
@@ -130,11 +132,9 @@ def table(
         transformations=[
             {"id": "merge", "options": {}},
             {"id": "organize", "options": layout},
-            *(
-                {"id": "sortBy", "options": {"sort": [{"field": x, "desc": True}]}}
-                for x in (then_by, sort_by)
-                if x
-            ),
+            # A cell that its query left out would upset the sort, unless this makes it a null first.
+            {"id": "convertFieldType", "options": {"conversions": numbers}},
+            *({"id": "sortBy", "options": {"sort": [{"field": x, "desc": True}]}} for x in order),
             {"id": "limit", "options": {"limitField": _MOST_ROWS}},
         ],
         extraJson={"fieldConfig": {"defaults": {"noValue": empty, "custom": {"minWidth": 100}}}},
