@@ -69,7 +69,7 @@ def test_healthy_logs_never_stall_at_their_own_pace_and_do_when_cut_off():
     false_stalls, states_when_cut = [], {}
     for name, pieces in healthy_timestamped_logs():
         run = play(pieces)
-        moves = [time for (time,) in run.rows("SELECT time FROM progress_points ORDER BY time")]
+        moves = [time for (time,) in run.rows("SELECT DISTINCT time FROM progress_points ORDER BY time")]
         run.held_open = set()
         run.tell(alive=True)
         run.tell(alive=False)
