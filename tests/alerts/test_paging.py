@@ -103,6 +103,7 @@ def is_scraped(server, target):
     return server.value(f'up{{instance="{target.url.removeprefix("http://")}"}}') == 1
 
 
+@pytest.mark.slow
 def test_two_hubs_page_once_and_one_that_returns_elsewhere_invents_no_events(tmp_path, monitoring):
     server, pager = monitoring
     environment = os.environ | {"TRAINTAIL_HUB_TOKEN": "shared"}

@@ -105,6 +105,7 @@ def from_another_vectorscan(cache):
 
 @pytest.mark.parametrize("damage", [lambda cache: cache[:1000], from_another_vectorscan])
 @pytest.mark.parametrize("load", [load_classifier, lambda: Rules([]).classifier], ids=["scan", "run"])
+@pytest.mark.slow
 def test_a_cache_that_does_not_load_is_rebuilt(tmp_path, monkeypatch, damage, load):
     (tmp_path / "traintail").mkdir()
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))

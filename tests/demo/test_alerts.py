@@ -21,6 +21,7 @@ def plain(name):
     return re.sub(r"_[0-9a-f]{10}$", "", name)
 
 
+@pytest.mark.slow
 def test_the_live_failures_raise_their_alerts_and_the_old_ones_none(server):
     def raised():
         alerts = (alert["labels"] for alert in server.get("alerts")["alerts"])

@@ -55,6 +55,7 @@ def git_url(source):
 @pytest.mark.parametrize(
     ("package", "has_compiler"), [pytest.param(wheel, True, marks=pytest.mark.slow), (git_url, False)]
 )
+@pytest.mark.slow
 def test_an_installed_package_has_every_file_and_works(package, has_compiler, source, tmp_path, monkeypatch):
     if has_compiler:
         compiled_loops()

@@ -64,6 +64,7 @@ def test_the_fast_path_reads_an_example_as_the_reference_does(declared, example)
 @pytest.mark.parametrize("declared", ALL_FORMATS, ids=lambda each: each.examples[0][:60])
 @settings(max_examples=10)
 @given(data=st.data())
+@pytest.mark.slow
 def test_a_needle_is_in_whatever_its_pattern_matches(declared, data):
     greedy = re.sub(r"(?<=[*+}])(?<!\\.)\+", "", declared.pattern)  # Hypothesis has no possessive repeats.
     alphabet = sorted({*map(chr, range(32, 127)), "\t", *declared.pattern})

@@ -43,6 +43,7 @@ def logs(draw):
 
 @settings(max_examples=40)
 @given(logs())
+@pytest.mark.slow
 def test_the_prefilter_and_the_line_cache_change_nothing(log):
     assert findings(log) == by_reference(log)
 
@@ -57,6 +58,7 @@ def test_a_cached_line_does_not_hide_a_telling_number():
 
 
 @pytest.mark.parametrize("envelope", ["plain", "CRI", "srun and torchrun", "after a progress bar"])
+@pytest.mark.slow
 def test_a_flood_of_warnings_is_counted_as_if_read_line_by_line(envelope):
     chance = random.Random(1)
     usual = [CPU_NOTICE, "/work/data.py:41: UserWarning: sample 7 has no label", "WARNING: slow shard 12"]
@@ -146,6 +148,7 @@ def test_real_logs_give_the_same_by_every_shortcut():
 
 @settings(max_examples=150)
 @given(logs(), st.lists(st.tuples(st.integers(1, 400), st.booleans()), min_size=1, max_size=20))
+@pytest.mark.slow
 def test_cuts_and_restarts_change_no_class_count_or_cause(log, cuts):
     reader, parts, start = LogReader(catalog()), [], 0
     for size, restarts in [*cuts, (len(log), False)]:

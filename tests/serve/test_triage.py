@@ -203,6 +203,7 @@ def test_a_rule_takes_a_regressed_class_out_of_the_inbox(site, flux, tmp_path):
         assert {row["id"] for row in db.execute("SELECT id FROM classes")} == {flux, "flux_drift"}
 
 
+@pytest.mark.slow
 def test_a_rule_that_takes_a_built_in_rules_messages_is_named(site, tmp_path):
     site.log("a", traceback("RuntimeError: CUDA out of memory"))
     with site.ledger.database.snapshot() as db:
@@ -225,6 +226,7 @@ def test_a_mute_is_not_handed_to_a_class_that_has_other_messages(site, flux, tmp
 
 
 @pytest.mark.parametrize("new_id", [None, "flux_drift"])
+@pytest.mark.slow
 def test_a_saved_suggestion_takes_its_class_out_of_the_inbox_with_no_new_event(tmp_path, new_id):
     for folder in ("logs", "rules"):
         (tmp_path / folder).mkdir()
