@@ -21,3 +21,10 @@ def test_lines_stay_whole_and_earlier_steps_precede_the_traceback():
     errors = tail((7, b"\r10%"), (13, b"Traceback\nKeyError"), (13, b": 'a'\n"))
     text = b"".join(text for _, text in in_order(errors, output))
     assert text == b"step 1\nstep 2\n\r10%Traceback\nKeyError: 'a'\ndone\nbye\n"
+
+
+def test_one_late_read_of_the_output_is_cut_where_an_error_came():
+    errors, output = Tail(), Tail()
+    output.add(Piece(0, 2.0, b"step 1\nstep 2\n"))
+    errors.add(Piece(7, 1.0, b"error\n"))
+    assert b"".join(text for _, text in in_order(errors, output)) == b"step 1\nerror\nstep 2\n"

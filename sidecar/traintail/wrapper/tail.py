@@ -1,5 +1,7 @@
 """This module keeps the end of a command's output, and puts its two streams back in order."""
 
+import bisect
+import itertools
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -39,12 +41,22 @@ def in_order(errors: Tail, output: Tail | None = None) -> list[tuple[float, byte
     """
     if output is None:
         return [(piece.time, piece.text) for piece in errors.pieces]
-    pieces = [*_lines(errors.pieces, at_start=False), *_lines(output.pieces, at_start=True)]
+    cut = _cut_at(output.pieces, sorted({piece.position for piece in errors.pieces}))
+    pieces = [*_lines(errors.pieces, at_start=False), *_lines(cut, at_start=True)]
     log, time = [], 0.0
     for piece in sorted(pieces, key=lambda piece: piece.position):
         time = max(time, piece.time)
         log.append((time, piece.text))
     return log
+
+
+def _cut_at(pieces: Iterable[Piece], positions: list[int]) -> Iterator[Piece]:
+    """One late read of standard output may hold text from both before and after an error."""
+    for start, time, text in pieces:
+        end = start + len(text)
+        within = positions[bisect.bisect_right(positions, start) : bisect.bisect_left(positions, end)]
+        for first, last in itertools.pairwise([start, *within, end]):
+            yield Piece(first, time, text[first - start : last - start])
 
 
 def _lines(pieces: Iterable[Piece], *, at_start: bool) -> Iterator[Piece]:
