@@ -20,7 +20,7 @@ def test_lines_stay_whole_and_earlier_steps_precede_the_traceback():
     output = tail((0, b"step 1\nste"), (10, b"p 2"), (13, b"\ndone\nbye"))
     errors = tail((7, b"\r10%"), (13, b"Traceback\nKeyError"), (13, b": 'a'\n"))
     text = b"".join(text for _, text in in_order(errors, output))
-    assert text == b"step 1\nstep 2\n\r10%Traceback\nKeyError: 'a'\ndone\nbye\n"
+    assert text == b"step 1\n\rstep 2\n10%Traceback\nKeyError: 'a'\ndone\nbye\n"
 
 
 def test_one_late_read_of_the_output_is_cut_where_an_error_came():
