@@ -20,8 +20,8 @@ _STATUSES: Words = {
 }
 _KILLED_LATELY = queries.failed_jobs("class, title", queries.incidents(window="1h", seconds="3600"))
 _STATUS = tables.Column("Status", "status", width=120, words=_STATUSES)
-# The first part serves the choice All and namespaces, and the second serves jobs and owners.
 _WITH_CLASSES = '__name__=~"traintail_.*(details.*|events_total)"'
+# This keeps the classes that the variables choose. Events have no owner, so the last part looks that up.
 _OF_THE_CHOSEN = (
     f"and on (class) ({{{_WITH_CLASSES}, {CHOSEN}}} "
     f"or {of_jobs('traintail_events_total')} and on ({JOB}) traintail_job_owner_info{{{OWNERS}}})"

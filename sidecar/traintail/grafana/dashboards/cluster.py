@@ -88,7 +88,7 @@ def _needing_action() -> Panel:
     return tables.table(
         "Jobs that need action",
         "Each job that has failed, stalled, diverged or slowed down and has not recovered, the newest first.",
-        [tables.ago("Since", f"max by ({tables.labels_of(shown)}) ({troubles()})"), *shown],
+        tables.dated("Since", troubles(), shown),
         sort_by="Since",
         height=9,
     )

@@ -7,15 +7,15 @@ from grafanalib.core import Dashboard, Panel
 from traintail.grafana.dashboards import cluster, queries, tables
 from traintail.grafana.dashboards.board import board
 from traintail.grafana.dashboards.panels import DATASOURCE, Finding, first_of, lines, stat
-from traintail.grafana.dashboards.queries import in_range, of_jobs
+from traintail.grafana.dashboards.queries import TROUBLE, in_range, known_at_end, of_jobs
 from traintail.grafana.dashboards.style import GREY, STATES, Json, Words
 from traintail.grafana.promql import JOB
 from traintail.report.formats import CONDITION_ADVICE
 
-_TROUBLE, _STATE = "traintail_job_trouble_timestamp_seconds", "traintail_job_state"
+_STATE = "traintail_job_state"
 _SEVERAL_JOBS = f"count(group by ({JOB}) ({of_jobs(_STATE)})) > 1"
-# A job that has stopped still exports its last speed.
 _RUNNING = of_jobs(_STATE, 'state="running"')
+# A job that has stopped still exports its last speed.
 _SPEED = f"{of_jobs('traintail_job_steps_per_second')} and on ({JOB}) {_RUNNING}"
 _ADVICE = CONDITION_ADVICE | {
     "stalled": "Take stack dumps of its ranks (`py-spy dump`), and then restart it."
@@ -32,20 +32,19 @@ def dashboard(page_url: str) -> Dashboard:
     ]
     marks = [
         _marks("Incidents", of_jobs(queries.INCIDENT), "class", "red"),
-        _marks("Stalls and conditions", of_jobs(_TROUBLE, 'trouble!="failed"'), "trouble", "orange"),
+        _marks("Stalls and conditions", of_jobs(TROUBLE, 'trouble!="failed"'), "trouble", "orange"),
     ]
     description = "Is this job healthy, and if not, why, and should it be retried?"
     return board("job", description, page_url, rows, all_jobs=False, annotations=marks)
 
 
 def _marks(name: str, series: str, label: str, colour: str) -> Json:
-    known = f"last_over_time({series}[$__range] @ ${{__to:date:seconds}})"
     return {
         "name": name,
         "datasource": DATASOURCE,
         "enable": True,
         "iconColor": colour,
-        "expr": f"1000 * max by ({JOB}, incident, {label}) ({known})",
+        "expr": f"1000 * max by ({JOB}, incident, {label}) ({known_at_end(series)})",
         "step": "1m",
         "useValueForTime": True,
         # The title is left out, since it may be a log's text and Grafana shows an annotation as HTML.
@@ -64,7 +63,7 @@ def _state() -> Panel:
     def series(state: str) -> str:
         is_trouble = state in _ADVICE or state == "failed"
         plain = of_jobs(_STATE, f'state="{state}"')
-        troubled = of_jobs(_TROUBLE, f'trouble="{state}"')
+        troubled = of_jobs(TROUBLE, f'trouble="{state}"')
         return f"{plain} or {troubled}" if is_trouble else plain
 
     findings = [Finding(text, colour or GREY, series(state)) for state, (text, colour) in STATES.items()]
@@ -82,7 +81,7 @@ def _headlines() -> list[Panel]:
             title, text, one, unit=unit, decimals=decimals, width=width, empty="\N{EN DASH}", words=words
         )
 
-    is_nan = of_jobs(_TROUBLE, 'trouble="nan_loss"')
+    is_nan = of_jobs(TROUBLE, 'trouble="nan_loss"')
     moved = f"1000 * {_last('last_progress_timestamp_seconds')}"
     done = f"{_last('step')} / max({in_range(of_jobs('traintail_job_planned_steps'))})"
     return [
@@ -115,49 +114,27 @@ def _trouble() -> Panel:
     return tables.table(
         "What is wrong",
         "The job's worst trouble, while it lasts. The cause opens the traceback and the lines around it.",
-        [tables.ago("Since", f"max by ({tables.labels_of(shown)}) ({advised})"), *shown],
+        tables.dated("Since", advised, shown),
         sort_by="Since",
         height=5,
     )
 
 
 def _curves() -> list[Panel]:
-    curves = [
-        (
-            "Loss over time",
-            "Red marks are incidents, and orange ones stalls and conditions.",
-            of_jobs("traintail_job_loss"),
-            "none",
-            12,
-        ),
-        (
-            "Speed over time",
-            "In steps per second. A lasting fall is a slowdown.",
-            _SPEED,
-            "none",
-            6,
-        ),
-        (
-            "Step over time",
-            "Flat is a stall, and a drop is a restart from a checkpoint.",
-            of_jobs("traintail_job_step"),
-            "short",
-            6,
-        ),
-    ]
+    def curve(
+        title: str, text: str, query: str, unit: str, width: int, empty: str = "None was recorded."
+    ) -> Panel:
+        by_job = {"{{training_job}}": f"max by ({JOB}) ({query})"}
+        return lines(title, text, by_job, unit=unit, width=width, empty=empty, has_legend=False)
+
+    loss, step = of_jobs("traintail_job_loss"), of_jobs("traintail_job_step")
+    marks = "Red marks are incidents, and orange ones stalls and conditions."
     return [
-        lines(
-            title,
-            text,
-            {"{{training_job}}": f"max by ({JOB}) ({query})"},
-            unit=unit,
-            width=width,
-            empty="No finite loss was recorded in this time range."
-            if title.startswith("Loss")
-            else "None was recorded.",
-            has_legend=False,
-        )
-        for title, text, query, unit, width in curves
+        curve("Loss over time", marks, loss, "none", 12, "No finite loss was recorded in this time range."),
+        curve("Speed over time", "In steps per second. A lasting fall is a slowdown.", _SPEED, "none", 6),
+        curve(
+            "Step over time", "Flat is a stall, and a drop is a restart from a checkpoint.", step, "short", 6
+        ),
     ]
 
 

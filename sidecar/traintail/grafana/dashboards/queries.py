@@ -7,6 +7,7 @@ from traintail.grafana.promql import JOB, JOB_FILTER, select
 
 LEDGERS = "traintail_shed"  # Every hub exports this, and so does `run` without one.
 INCIDENT = "traintail_incident_details_timestamp_seconds"
+TROUBLE = "traintail_job_trouble_timestamp_seconds"
 CLASS = "traintail_class_details_timestamp_seconds"
 OWNERS = 'owner=~"$owner"'
 CHOSEN = f"{JOB_FILTER}, {OWNERS}"
@@ -20,6 +21,11 @@ def in_range(selector: str) -> str:
     return f"last_over_time({selector}[$__range])"
 
 
+def known_at_end(selector: str) -> str:
+    """Query the last values of the whole time range, at every step of a chart."""
+    return f"last_over_time({selector}[$__range] @ ${{__to:date:seconds}})"
+
+
 def or_zero(query: str) -> str:
     """Fall back to 0, but only while traintail is scraped."""
     return f"{query} or 0 * group({LEDGERS})"
@@ -27,7 +33,7 @@ def or_zero(query: str) -> str:
 
 def troubles(*matchers: str) -> str:
     """Query one series for each job in trouble. Without a hub, the pod that failed first tells the cause."""
-    series = select("traintail_job_trouble_timestamp_seconds", CHOSEN, *matchers)
+    series = select(TROUBLE, CHOSEN, *matchers)
     return f"bottomk by ({JOB}, owner) (1, {series})"
 
 
@@ -37,7 +43,7 @@ def incidents(*matchers: str, window: str = "$__range", seconds: str = "$__range
 
 
 def described_incidents(*matchers: str) -> str:
-    """Query one series for each of them, with its cause as now understood."""
+    """Query one series for each incident, with its cause as now understood."""
     series = select(INCIDENT, CHOSEN, *matchers)
     return f"bottomk by (incident) (1, {series} or on (incident) {in_range(series)}) > time() - $__range_s"
 
@@ -48,12 +54,12 @@ def failed_jobs(by: str, query: str) -> str:
 
 def incidents_over_time(*matchers: str) -> str:
     """Count each incident in the column of its own time, however late it was read."""
-    known = f"last_over_time({select(INCIDENT, CHOSEN, *matchers)}[$__range] @ ${{__to:date:seconds}})"
+    known = known_at_end(select(INCIDENT, CHOSEN, *matchers))
     return f"count(min by (incident) ({known}) >= time() < time() + $__interval_ms / 1000)"
 
 
 def with_titles(query: str) -> str:
-    """Add the label `title` to a query by class. A class that had no room in the scrape keeps its id."""
+    """Add the label `title` to a query by class. A class with a counter and no title keeps its id."""
     ids = 'label_join(group by (class) (traintail_class_events_total), "title", "", "class")'
     titles = f"topk by (class) (1, group by (class, title) ({CLASS} or on (class) {ids}))"
     return f"({query}) * on (class) group_left (title) {titles}"

@@ -100,6 +100,11 @@ def labels_of(columns: list[Column]) -> str:
     return ", ".join(column.label for column in columns if column.label)
 
 
+def dated(name: str, seconds: str, shown: list[Column]) -> list[Column]:
+    """Return a column for a query whose values are times, and then the columns that show its labels."""
+    return [ago(name, f"max by ({labels_of(shown)}) ({seconds})"), *shown]
+
+
 def table(
     title: str,
     description: str,
@@ -148,7 +153,7 @@ def incident_table(title: str, *matchers: str, width: int = 24, height: int = 9)
     return table(
         title,
         f"The latest {_MOST_ROWS} failures in the time range. Each cause opens its traceback.",
-        [ago("When", f"max by ({labels_of(shown)}) ({described_incidents(*matchers)})"), *shown],
+        dated("When", described_incidents(*matchers), shown),
         sort_by="When",
         width=width,
         height=height,
