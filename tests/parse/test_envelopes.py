@@ -34,6 +34,9 @@ def test_an_envelope_changes_neither_cause_nor_counts(envelope):
         pytest.param(" 40%|##  | 4/10 [00:04<00:06,  1.00it/s]" + traceback(), id="glued to tqdm"),
         pytest.param("3/9 [=>..] - ETA: 4s - loss: 0.7" + "\b" * 32 + traceback(), id="after Keras"),
         pytest.param(traceback().partition("main()\n")[2], id="start cut off"),
+        pytest.param("May  1 10:00:00 gpu7 train: " + traceback().replace("\n", "#012"), id="rsyslog"),
+        pytest.param(f"level=error msg={json.dumps(traceback())} job=gpt", id="logfmt"),
+        pytest.param(repr(traceback().encode()), id="bytes"),
         pytest.param(json.dumps({"level": "error", "exc_info": traceback()}), id="JSON exc_info"),
     ],
 )

@@ -111,6 +111,12 @@ class Assembler:
                 self.records.append(record)
                 traceback.given, traceback.has_grown = len(traceback.links), False
 
+    def move(self, old: Stream, line: Line) -> None:
+        """Give an open record the writer and the level of this line, which tells more than its first did."""
+        if old in self.open and line.stream not in self.open:
+            self.open[line.stream] = traceback = self.open.pop(old)
+            traceback.level = traceback.level or line.level
+
     def close_all(self) -> None:
         for stream in list(self.open):
             self._close(stream)

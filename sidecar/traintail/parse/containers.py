@@ -73,4 +73,8 @@ class ContainerLog(Struct, omit_defaults=True):
 def sniff_container(start: bytes) -> ContainerLog | None:
     if start.startswith(b'{"log":'):
         return ContainerLog(is_docker=True)
-    return ContainerLog() if _CRI_LINE.match(start[:100].partition(b"\n")[0].rstrip(b"\r")) else None
+    return ContainerLog() if is_cri_line(start) else None
+
+
+def is_cri_line(text: bytes) -> bool:
+    return bool(_CRI_LINE.match(text[:100].partition(b"\n")[0].rstrip(b"\r")))

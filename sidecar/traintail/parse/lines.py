@@ -47,11 +47,15 @@ def lines_of(segment: str, number: int, outer: Stream = UNPREFIXED, stamp: str |
     stamp = own_stamp or stamp
     if text[0] == "{" and (entry := unpack_json_line(text, stream)):
         parts = filter(str.strip, entry.text.splitlines()[-1000:])
-        lines = [_line(number, part, entry.stream, entry.stamp or stamp) for part in parts]
+        # With no level, it may be a line of a launcher's output that a shipper has wrapped.
+        inner = [(x, entry.stream) if entry.level else strip_prefixes(x, entry.stream)[:2] for x in parts]
+        lines = [_line(number, part, writer, entry.stamp or stamp) for part, writer in inner if part]
         for line in lines:
             line.level = line.level or entry.level
         return lines
     pieces = split_line(text)
+    if len(pieces) > 1 or text.startswith("Traceback"):
+        pieces = _unescaped(text) or pieces
     if len(pieces) == 1:
         return [_line(number, text, stream, stamp)]
     if len(pieces) == 2 and (FRAMES.any.match(pieces[1]) or TRACEBACK_HEADERS.any.match(pieces[1])):
@@ -64,6 +68,17 @@ def lines_of(segment: str, number: int, outer: Stream = UNPREFIXED, stamp: str |
         if text.strip():
             lines.append(_line(number, text, stream, own_stamp or stamp))
     return lines
+
+
+def _unescaped(text: str) -> list[str]:
+    """Return the lines of a traceback that is escaped into this one, if it is."""
+    if not (escaped := encodings.ESCAPED_LINE_FEEDS.search(text, 0, len(text))):
+        return []
+    start = max(text.rfind("Traceback", 0, escaped.start()), 0)
+    rest = text[start:]
+    if start and (quote := text[start - 1]) in "'\"":
+        rest = re.split(rf"(?<!\\){quote}", rest, maxsplit=1)[0].replace("\\" + quote, quote)
+    return [text[:start], *rest.replace('\\"', '"').split(escaped["feed"])[:1000]]
 
 
 def _line(number: int, text: str, stream: Stream, stamp: str | None) -> Line:

@@ -9,12 +9,15 @@ from traintail.model import Checkpoint, Mark, Outcome, Progress
 from traintail.outcome_text import described
 from traintail.parse.assembler import Assembler
 from traintail.parse.clocks import last_clock
+from traintail.parse.formats.records import TRACEBACK_HEADERS
 from traintail.parse.formats.wrapper import WRAPPER_LINES
 from traintail.parse.limits import MAX_LINE_BYTES, clip_line
 from traintail.parse.lines import Line, lines_of
 from traintail.parse.milestones import Milestone, checkpoint_of, milestone_of
 from traintail.parse.prefixes import strip_prefixes, time_of
 from traintail.parse.record import ChainedException, Record, record_of
+from traintail.parse.steady_prefixes import SteadyPrefixes
+from traintail.parse.tracebacks import CUT_OFF
 from traintail.reader.block import NO_BLOCK, Block
 from traintail.reader.collector import Collector
 from traintail.reader.conditions import bears_on_conditions
@@ -40,6 +43,7 @@ class BlockReader:
         self.assembler = Assembler(state.assembler, counters)
         self.collector = Collector(state.collector)
         self.later_lines = LaterLines(state.awaited)
+        self.has_read_an_exception = False
         self._enter(NO_BLOCK, [])
 
     def read(self, text: bytes, at: float) -> None:
@@ -68,6 +72,7 @@ class BlockReader:
     def collect(self) -> None:
         """Classify the records that are complete."""
         for record in self.assembler.records:
+            self.has_read_an_exception |= record.kind == "exception" and record.links[-1].head != CUT_OFF
             if classification := self.classifier.classify(record):
                 self._add(record, classification)
         self.assembler.records.clear()
@@ -187,16 +192,32 @@ class BlockReader:
     def _lines(self, number: int) -> list[Line]:
         cursor = self._cursor
         text = clip_line(cursor.segment).decode("utf-8", "replace")
+        steady = self.state.prefixes
+        if steady and (stripped := steady.strip(text)):
+            lines = lines_of(stripped.text, number, stripped.stream, stripped.stamp)
+            for line in lines:
+                line.level = line.level or stripped.level
+            if stripped.header_stream and lines:
+                self.assembler.move(stripped.header_stream, lines[0])
+            return lines
         if cursor.begins_a_line:
-            return lines_of(text, number)
-        _, outer, stamp = strip_prefixes(self._block.line_start(cursor.start).decode("utf-8", "replace"))
+            lines = lines_of(text, number)
+            if len(lines) > 1 and TRACEBACK_HEADERS.any.match(lines[-1].text):
+                self.state.prefixes = steady = steady or SteadyPrefixes()
+                steady.note_header(text)
+            return lines
+        start = self._block.line_start(cursor.start).decode("utf-8", "replace")
+        _, outer, stamp = strip_prefixes(start)
+        if steady and (stripped := steady.strip(start)):
+            outer, stamp = stripped.stream, stripped.stamp
         return lines_of(text, number, outer, stamp)
 
     def _to_next_uncached(self, cache: LineCache) -> bool:
         """Count the hits that are cached, and stop at the first other. Return False at the block's end."""
-        cursor, lead_in = self._cursor, None
+        cursor, steady, lead_in = self._cursor, self.state.prefixes, None
         while has_more := cursor.to_next_hit():
-            cached = cache.get(cursor.segment) if cursor.begins_a_line else None
+            is_plain = cursor.begins_a_line and not (steady and steady.known and self._has_prefix(steady))
+            cached = cache.get(cursor.segment) if is_plain else None
             if cached is None or not self._count(cached):
                 break
             if cached.lead_in:
@@ -205,6 +226,9 @@ class BlockReader:
             stream = lines_of(lead_in[0].decode("utf-8", "replace"), 0)[0].stream
             self.state.assembler.lead_in = (stream, cursor.number_at(lead_in[1]), lead_in[2])
         return has_more
+
+    def _has_prefix(self, steady: SteadyPrefixes) -> bool:
+        return SteadyPrefixes(steady.known).strip(self._cursor.segment.decode("utf-8", "replace")) is not None
 
     def _count(self, cached: CachedLine) -> bool:
         """Return False, with nothing counted, if the line has to be read after all to begin its tally."""

@@ -42,6 +42,16 @@ class LogReader:
         """Count the tallies and timeline entries that `take` would give."""
         return len(self._blocks.collector)
 
+    @property
+    def line(self) -> int:
+        """Count the lines that have ended in this file."""
+        return self._state.blocks.lines
+
+    def has_passed(self, line: int) -> bool:
+        """Tell whether the parser has read any exception, or progress after this line."""
+        progress = self._state.progress.latest
+        return self._blocks.has_read_an_exception or (progress is not None and progress.line > line)
+
     def feed(self, data: bytes, at: float) -> None:
         """Read more bytes. `at` is when they were written, as well as the caller knows."""
         state = self._state

@@ -4,6 +4,7 @@ from msgspec import Struct, field
 
 from traintail.model import Checkpoint, Condition, Progress
 from traintail.parse.state import AssemblerState
+from traintail.parse.steady_prefixes import SteadyPrefixes
 
 
 class RecoveryState(Struct, omit_defaults=True, gc=False):
@@ -56,6 +57,7 @@ class BlockState(Struct, omit_defaults=True):
     wrapper: WrapperState = field(default_factory=WrapperState)
     has_launched: bool = False  # The log has had a launcher's start-up banner.
     awaited: list[AwaitedLines] = []
+    prefixes: SteadyPrefixes | None = None
 
 
 class Streak(Struct, omit_defaults=True):

@@ -13,6 +13,16 @@ COLOUR_RESETS = Table(Format(r"\[0m", "[31mKeyError[0m: 7"))
 COLOUR_CODE = r"(?:\^\[|[\ufffd\u241b]|\\x1b|\\033|#033)?\[[\d;]{1,12}m"
 PLAIN_QUOTES = {"\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"'}
 TYPESET_QUOTES = Table(Format("|".join(PLAIN_QUOTES), "failed: OSError(\u2018slow\u2019)"))
+# rsyslog, logfmt and `repr` keep a traceback in one line, with an escape for each line feed.
+ESCAPED_LINE_FEEDS = Table(
+    Format(
+        r"\(most recent call last\):(?P<feed>#012|(?:\\r)?\\n)",
+        r'msg="Traceback (most recent call last):\nKeyError: 7"',
+        "Traceback (most recent call last):#012KeyError: 7",
+        digits_matter=True,
+    ),
+    scanned=False,
+)
 # Markdown and pytest mark an exception's line.
 EMPHASIS = Table(
     Format(

@@ -3,12 +3,15 @@
 from traintail.parse.formats.format import Format, Table
 
 STAMP = r"\d++-\d++-\d++[T ]\d++:\d++:\d++(?:[.,]\d++)?(?:Z|[+-]\d++(?::\d++)?)?"
+_GITLAB = r"(?<=Z) \d\d[OE]"
 # Each of these comes at most once and in this order, before any launcher's prefix.
 LINE_START = (
     r"(?: {0,4}\d{1,6}\. |> )?"  # The line was pasted with its number, or quoted.
     r"(?:kern  :[a-z ]{6}: )?"  # dmesg --decode
+    r"(?:[^\t]{1,100}+\t[^\t]{1,200}+\t(?=\d++-))?"  # `gh run view --log` gives the job and the step.
+    r"(?:<\d++>1 )?"  # RFC 5424
     r"(?P<pod>\[pod/[^\]]{1,300}\] )?"
-    rf"(?:\[?(?P<stamp>{STAMP})\]?(?: (?P<pipe>stdout|stderr) [PF]|:(?= \[))?(?: |$))?"
+    rf"(?:\[?(?P<stamp>{STAMP})\]?(?: (?P<pipe>stdout|stderr) [PF]|:(?= \[)|{_GITLAB})?(?:[ \t]|$))?"
 )
 _HOST = (
     r"(?!python|slurmstepd|mlx\d|pip\d|h\dpy|s\d[:a-z]|collect\d|cc\d|urllib|boto|cv\d:|fp\d|bf\d\d|top\d"
@@ -16,6 +19,7 @@ _HOST = (
     r"(?:[a-z][a-z.-]{0,40}+\d[a-z\d.-]{0,60}+(?<!error)|\d+\.\d+\.\d+\.\d+|localhost)"
 )
 _NOT_STACKED = r"(?<!\]:)"
+SYSLOG_STAMP = r"[A-Z][a-z]{2} +\d++ \d++:\d++:\d[.\d]*+"
 
 # A pattern may name `rank`, `task`, `local` (a local rank after any letters), `pipe`, `process` and `node`.
 LAUNCHERS = Table(
@@ -33,5 +37,26 @@ LAUNCHERS = Table(
     Format(rf"(?P<node>{_HOST})(?: (?P<task>\d{{1,6}}))?: ", "gpu-07: hello", "x30c0 4: hello"),  # pdsh, PALS
     Format(r"(?P<process>[\w.-]{1,60}[_-]\d+) {1,20}\| ", "trainer-1  | hello"),  # Docker Compose
     Format(r"\[pod/(?P<process>[^\]]{1,300})\] ", "[pod/gpt-0/pytorch] hello"),  # kubectl logs --prefix
+    # journalctl and syslog. An ISO date has been stripped already, and the kernel's lines name no process.
+    Format(
+        rf"(?:{SYSLOG_STAMP} )?(?P<node>[A-Za-z][\w.-]{{0,252}}+) "
+        r"(?P<process>[\w.@/-]{1,60}+\[\d++\]):(?: |$)",
+        "May  1 10:00:00 gpu-07 python[4711]: hello",
+        "gpu-07 python[4711]: hello",
+    ),
+    Format(
+        rf"{SYSLOG_STAMP} (?P<node>[A-Za-z][\w.-]{{0,252}}+) "
+        r"(?!kernel|slurm|srun)(?P<process>[\w.@/-]++):(?: |$)",
+        "May  1 10:00:00 gpu-07 train: hello",
+    ),
+    Format(
+        r"(?P<node>[A-Za-z][\w.-]*+) (?P<process>[\w.@/-]++ \d++) - -(?: |$)", "gpu-07 train 4711 - - hello"
+    ),
+    # stern, for the pods of a training operator
+    Format(
+        r"(?P<process>[a-z][a-z\d-]*-(?:master|worker)-\d++ (?:pytorch|tensorflow))(?: |$)",
+        "gpt-worker-0 pytorch hi",
+    ),
+    Format(r'(?P<process>\{(?:\w++="[^"]*+",? ?)*+\})(?: |$)', '{pod="gpt-0", app="gpt"} hello'),  # logcli
     scanned=False,
 )
