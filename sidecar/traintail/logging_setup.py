@@ -32,11 +32,15 @@ def warn_once(message: str) -> None:
 
 
 def configure_logging() -> None:
+    # A library's raw warnings would pass for the job's, where we share its log.
+    logging.captureWarnings(not os.environ.get("TRAINTAIL_DEBUG"))
     # Any client can make the HTTP server warn, so only its errors are shown.
     for name, level in (("traintail", logging.INFO), ("uvicorn", logging.ERROR), ("asyncio", logging.ERROR)):
         logger = logging.getLogger(name)
         logger.handlers, logger.propagate = [OneLineHandler()], False
         logger.setLevel(level)
-    for name in ("apprise", "urllib3"):  # These log URLs, which hold secrets.
+    # The first two log URLs, which hold secrets. Rescans make up for whatever watchdog warns of.
+    for name in ("apprise", "urllib3", "watchdog", "py.warnings"):
         logger = logging.getLogger(name)
         logger.handlers, logger.propagate = [logging.NullHandler()], False
+    logging.lastResort = OneLineHandler(logging.WARNING)  # This serves every other library.

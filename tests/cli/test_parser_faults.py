@@ -31,7 +31,11 @@ def test_scan_reports_the_rest_names_the_file_and_exits_2(tmp_path, poison, padd
     (tmp_path / "good.log").write_text(filler + traceback())
     done = subprocess.run([*FAULTY, "scan", tmp_path, "--format", "json"], capture_output=True, text=True)
     (line,) = done.stderr.splitlines()
-    assert (done.returncode, "bad.log (ZeroDivisionError" in line, "good.log" in line) == (2, True, False)
+    assert (done.returncode, "bad.log: " in line and "ZeroDivisionError" in line, "good.log" in line) == (
+        2,
+        True,
+        False,
+    )
     assert [len(job["incidents"]) for job in json.loads(done.stdout)["jobs"]] == [0, 1]
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from traintail.cli.options import RuleOptions
+from traintail.cli.options import SAVED_PATHS, RuleOptions
 from traintail.config import POSITIONAL
 from traintail.errors import UserError
 from traintail.hub.client import HubClient
@@ -31,9 +31,7 @@ _WAIT_SECONDS = 60.0
 class Options(SourceOptions, RuleOptions, StateOptions, ClientOptions):
     """Marks the classes in old logs as known, in a state folder or with --hub in a hub. Counts nothing."""
 
-    paths: Annotated[list[str], POSITIONAL] = Field(
-        title="PATH", description="Files, folders, globs, .gz files, or - for standard input."
-    )
+    paths: Annotated[list[str], POSITIONAL] = Field(title="PATH", description=SAVED_PATHS)
 
 
 def main(options: Options) -> int:

@@ -1,4 +1,4 @@
-"""This module defines the `--rules` option, which several commands share."""
+"""This module defines the options that several commands share."""
 
 from typing import TYPE_CHECKING
 
@@ -8,6 +8,8 @@ from traintail.config import BaseOptions
 
 if TYPE_CHECKING:
     from traintail.classify.classifier import Classifier
+
+SAVED_PATHS = "Files, folders, globs, archives, exports of log services, or - for standard input."
 
 
 class RuleOptions(BaseOptions):

@@ -7,7 +7,7 @@ from traintail.daemon.cluster import ClusterOptions, in_cluster
 from traintail.daemon.daemon import Daemon
 from traintail.daemon.kernel import KernelOptions, follow_kernel_log
 from traintail.daemon.messages import messaging
-from traintail.daemon.options import DaemonOptions
+from traintail.daemon.receiving import ReceiveOptions, receive_logs
 from traintail.daemon.slurm import SlurmOptions, asking_slurm
 from traintail.notify.options import RouteOptions
 from traintail.store.state_folder import open_state
@@ -15,7 +15,7 @@ from traintail.store.state_folder import open_state
 logger = logging.getLogger(__name__)
 
 
-class Options(DaemonOptions, RuleOptions, ClusterOptions, SlurmOptions, KernelOptions, RouteOptions):
+class Options(ReceiveOptions, RuleOptions, ClusterOptions, SlurmOptions, KernelOptions, RouteOptions):
     """Follows logs, and serves their metrics, an API and a page. SIGHUP loads the rules again."""
 
 
@@ -23,6 +23,7 @@ def main(options: Options) -> int:
     with open_state(options.state_folder()) as database:
         daemon = Daemon(options, options.rules, database)
         follow_kernel_log(daemon, options)
+        receive_logs(daemon, options)
         if options.hub and options.route_specs():  # One file or environment may serve the hub too.
             logger.info("direct messages are left to the hub, so give it --notify or the routes")
             options = options.model_copy(update={"notify": [], "routes": []})

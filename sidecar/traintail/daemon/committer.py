@@ -90,7 +90,7 @@ class Committer:
 
     def _commit(self, polled: PollResult, now: float) -> bool:
         try:
-            store(self._database, self._sink, self._batches(polled), now)
+            store(self._database, self._sink, self._batches(polled), now, durably=polled.is_acknowledged)
         except Exception as error:
             self.readers.clear_memory()  # They have read past what is stored.
             self._raise_unless_transient(error)

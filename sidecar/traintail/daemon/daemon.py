@@ -9,6 +9,8 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 
+from starlette.routing import BaseRoute
+
 from traintail.classify.classifier import Classifier
 from traintail.daemon.committer import Committer
 from traintail.daemon.files import descriptors_for_logs, open_files
@@ -53,6 +55,7 @@ class Daemon:
         self.sources: dict[str, SourceOpener] = {}  # These add to the paths. The key is shown to users.
         self.scheduler: Scheduler | None = None
         self.metrics: list[Metric] = []
+        self.routes: list[BaseRoute] = []
         self.shutdown_flush: ShutdownFlush | None = None
         self.banner: str | None = None
         self.when_ready: list[Callable[[str], None]] = []  # Each is called with the page's URL.
@@ -87,7 +90,7 @@ class Daemon:
                 self.database,
                 health,
                 has_ledger,
-                (),
+                self.routes,
                 self.metrics,
                 self.banner,
                 lambda: self.rules.classifier.rulebook,

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from traintail.mounts import upwards
+from traintail.sources.follow.links import LINK_PREFIX, LinkTargets
 from traintail.sources.follow.policy import Policy
 from traintail.sources.follow.registry import POSITION_PREFIX, decode_positions
 from traintail.sources.follow.tailer import Tailer
@@ -24,6 +25,7 @@ class Files:
     tailer: Tailer
     watch: Watch | None
     new_positions: dict[str, bytes | None]  # These say when each new path was first watched.
+    links: LinkTargets
 
     def poll(self, now: float, budget: int, *, final: bool = False) -> PollResult:
         changed = False
@@ -31,7 +33,7 @@ class Files:
             changed = self.watch.take_change(self.tailer.discovery.tops)
             self.tailer.has_events = self.watch.covers_all
         polled = self.tailer.poll(now, budget, rescan=changed, everything=final)
-        polled.positions |= self.new_positions
+        polled.positions |= self.new_positions | self.links.follow(self.tailer.discovery.real_paths)
         self.new_positions = {}
         return polled
 
@@ -50,16 +52,19 @@ def open_files(
     new_positions: dict[str, bytes | None] = {}
     since: dict[str, float] = {}
     for root in roots:
-        key = _SINCE_PREFIX + os.fsencode(os.path.join(os.path.abspath(root.named), *root.glob)).hex()
+        key = _SINCE_PREFIX + root.key
         if key not in stored:
             stored[key] = new_positions[key] = repr(now - policy.head_start).encode()
         real = os.path.realpath(root.named)
         since[real] = min(float(stored[key]), since.get(real, now))
     known = decode_positions(positions(database, POSITION_PREFIX))
+    links = LinkTargets(positions(database, LINK_PREFIX))
+    for root, path in links.left_unread(roots, known.values()):
+        roots, since[path] = [*roots, Root(path, path)], float(stored[_SINCE_PREFIX + root.key])
     if not alone:
         known = {key: each for key, each in known.items() if _is_below(os.fsdecode(each.live_path), since)}
     tailer = Tailer(roots, policy, known, since, now)
-    return Files(tailer, watch, new_positions)
+    return Files(tailer, watch, new_positions, links)
 
 
 def descriptors_for_logs() -> int:

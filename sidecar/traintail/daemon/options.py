@@ -13,6 +13,7 @@ from traintail.store.options import StateOptions
 
 class DaemonOptions(SourceOptions, StateOptions, ServeOptions):
     paths: Annotated[list[str], POSITIONAL] = Field(
+        default=[],
         title="PATH",
         description="Files, globs, or - for standard input. A folder means the logs in and below it, "
         "present and future.",

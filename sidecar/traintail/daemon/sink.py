@@ -25,11 +25,13 @@ class Sink(Protocol):
     def tick(self, now: float) -> None: ...
 
 
-def store(database: Database, sink: Sink, batches: Iterator[Batch], now: float) -> None:
+def store(
+    database: Database, sink: Sink, batches: Iterator[Batch], now: float, *, durably: bool = False
+) -> None:
     """Commit the batches. Skip a reading that the sink fails on, since retrying would stop all reading."""
     # The first batch is usually the only one, and is parsed before the lock is taken.
     batches = itertools.chain([next(batches)], batches)
-    with database.transaction() as db:
+    with database.durable_transaction() if durably else database.transaction() as db:
         for batch in batches:
             if not _try_commit(db, sink, batch, now):
                 continue

@@ -13,18 +13,17 @@ from traintail.hub import wire
 from traintail.hub.batch_applier import BatchApplier
 from traintail.hub.bounds import fit, to_hub_time
 from traintail.hub.inbox import Inbox
+from traintail.hub.requests import TokenCheck, body_of, cut_off, inflated, refusal
 from traintail.hub.wire import Delivery, Learned, LearnRequest, MessageT, Receipt, RefusedError
 from traintail.logging_setup import warn_once
-from traintail.serve.access import Access, Grant
 
 _REQUESTS_PER_SECOND, _BURST = 20, 100  # These limit each reader.
 _ROUTINE_PER_SECOND = 400  # All readers share this rate, so the more there are, the longer each gathers.
-_BODY_SECONDS = 30.0
 
 
 class Ingest:
     def __init__(self, token: str, inbox: Inbox, applier: BatchApplier) -> None:
-        self._access = Access((Grant(token=token),), is_open=False, loopback_name=None)
+        self._token = TokenCheck(token)
         self._inbox, self._applier = inbox, applier
         self._rate_limiter = RateLimiter()
 
@@ -37,9 +36,9 @@ class Ingest:
                 return Response(msgspec.json.encode(await handle(request)), media_type="application/json")
             except RefusedError as error:
                 self._inbox.count(f"hub_refused:{error.reason}")
-                return _refusal(error)
+                return refusal(error)
             except (ClientDisconnect, TimeoutError):
-                return Response(status_code=408, headers={"Connection": "close"})
+                return cut_off()
 
         return Route(path, endpoint, methods=["POST"])
 
@@ -66,19 +65,8 @@ class Ingest:
         return Learned(await asyncio.wrap_future(self._inbox.submit(learning, size)), warning)
 
     async def _read(self, request: Request, kind: type[MessageT]) -> tuple[MessageT, int, str]:
-        scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer" or not self._access.grant_for(token):
-            raise RefusedError("token", "the hub's token is needed: set TRAINTAIL_HUB_TOKEN as it is there")
-        too_large = f"the body is over {wire.MAX_BODY_BYTES} bytes"
-        if int(request.headers.get("content-length", 0)) > wire.MAX_BODY_BYTES:
-            raise RefusedError("too_large", too_large)
-        body = bytearray()
-        async with asyncio.timeout(_BODY_SECONDS):
-            async for chunk in request.stream():
-                body += chunk
-                if len(body) > wire.MAX_BODY_BYTES:
-                    raise RefusedError("too_large", too_large)
-        text = wire.inflate(bytes(body), request.headers.get("content-encoding", "identity").lower())
+        self._token.require(request, "the hub's token is needed: set TRAINTAIL_HUB_TOKEN as it is there")
+        text = inflated(await body_of(request, wire.MAX_BODY_BYTES), request, wire.MAX_INFLATED_BYTES)
         message, unknown = wire.decode(text, kind)
         return message, len(text), self._warning_of(unknown) if unknown else ""
 
@@ -111,11 +99,3 @@ def _check(name: str, parts: Sequence[msgspec.Struct]) -> None:
     for index, part in enumerate(parts):
         if complaint := fit(part):
             raise RefusedError("malformed", f"{name}[{index}].{complaint}")
-
-
-def _refusal(error: RefusedError) -> Response:
-    headers = {"Retry-After": "1"} if error.status in (429, 503) else {}
-    if error.status == 401:
-        headers["WWW-Authenticate"] = 'Bearer realm="traintail hub"'
-    body = msgspec.json.encode({"error": str(error), "reason": error.reason})
-    return Response(body, error.status, headers, "application/json")

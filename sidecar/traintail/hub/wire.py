@@ -4,7 +4,6 @@ Within a version no field is renamed or dropped, a new one has a default, and un
 """
 
 import gzip
-import zlib
 from typing import Annotated, Literal, TypeVar
 
 import msgspec
@@ -21,9 +20,10 @@ MAX_INFLATED_BYTES = 4 << 20
 BATCH_BYTES = 512 << 10  # This limits a batch before compression. Proxies commonly refuse 1 MiB.
 MAX_CLOCK_OFFSET = 4e9
 
-Reason = Literal["token", "too_large", "malformed", "version", "too_frequent", "unavailable"]
+Reason = Literal["token", "too_large", "malformed", "version", "too_frequent", "unavailable", "media_type"]
 _STATUS: dict[Reason, int] = {
     "token": 401, "too_large": 413, "malformed": 400, "version": 400, "too_frequent": 429, "unavailable": 503,
+    "media_type": 415,
 }  # fmt: skip
 MessageT = TypeVar("MessageT", bound=Struct)
 
@@ -97,20 +97,3 @@ def decode(text: bytes, kind: type[MessageT]) -> tuple[MessageT, list[str]]:
         return msgspec.json.decode(msgspec.json.encode(known), type=kind), unknown
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise RefusedError("malformed", str(error)[:300]) from None
-
-
-def inflate(body: bytes, encoding: str) -> bytes:
-    if encoding == "identity":
-        return body
-    if encoding != "gzip":
-        raise RefusedError("malformed", "Content-Encoding should be gzip, or be left out")
-    inflater = zlib.decompressobj(wbits=31)
-    try:
-        text = inflater.decompress(body, MAX_INFLATED_BYTES + 1)
-    except zlib.error as error:
-        raise RefusedError("malformed", f"the body is not gzip: {error}") from None
-    if len(text) > MAX_INFLATED_BYTES:
-        raise RefusedError("too_large", f"the body is over {MAX_INFLATED_BYTES} bytes once decompressed")
-    if not inflater.eof or inflater.unused_data:
-        raise RefusedError("malformed", "the body is not one whole gzip stream")
-    return text

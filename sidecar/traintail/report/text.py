@@ -37,6 +37,8 @@ class TextReport:
             failed = sum(bool(job["incidents"]) for job in jobs)
             troubled = sum(bool(job["conditions"] and not job["incidents"]) for job in jobs)
             more = f" {troubled} more diverged or slowed down." if troubled else ""
+            if unread := sum(not job.get("fully_read", True) for job in jobs):
+                more += f" {unread} could not be fully read."
             sections.append(f"{failed} of {len(jobs)} jobs failed.{more}")
         return "\n\n".join(sections)
 
@@ -49,6 +51,8 @@ class TextReport:
             verdict = self._styled(
                 *(("HARDWARE FAULT", "fatal") if is_faulty else ("no hardware fault", "good"))
             )
+        if not (is_whole := job.get("fully_read", True)):
+            verdict = self._styled("NOT FULLY READ", "warning")
         if job["conditions"]:
             names = " and ".join(formats.CONDITIONS[each].upper() for each in job["conditions"])
             verdict = self._styled(
@@ -61,7 +65,9 @@ class TextReport:
             lines.append(f"  Reached {progress}.")
         if incidents and job["state"] != "failed":
             lines.append(f"  It went on after that, and is now {job['state']}. {job['state_reason']}")
-        elif not incidents and (job["outcome"] or (job["progress"] and job["state"] == "unknown")):
+        elif (
+            is_whole and not incidents and (job["outcome"] or (job["progress"] and job["state"] == "unknown"))
+        ):
             lines.append(f"  {job['state_reason']}")
         if incidents and job["goodput"] is not None:
             lines.append(f"  Its goodput is {job['goodput']:.1%}.")

@@ -9,8 +9,8 @@ BLOCK = 1 << 20
 _FOLDER = os.O_DIRECTORY | os.O_NOFOLLOW | getattr(os, "O_PATH", os.O_RDONLY)
 _GZIP_MAGIC = b"\x1f\x8b\x08"
 # Logs shrink up to about 100 times, one repeated line 300 times, and one repeated byte 1,000 times.
-_MAX_RATIO = 500
-_ALWAYS_ALLOWED = 32 << 20
+MAX_RATIO = 500
+ALWAYS_ALLOWED = 32 << 20
 _LOOK_BACK = 4096
 
 
@@ -64,16 +64,12 @@ class Inflater:
                 raise OSError(errno.EBADMSG, "damaged gzip data") from None
             self._input = self._zlib.unused_data if self._zlib.eof else self._zlib.unconsumed_tail
             self.bytes_out += len(block)
-            if self.bytes_out > _ALWAYS_ALLOWED + _MAX_RATIO * (self.bytes_in - len(self._input)):
+            if self.bytes_out > ALWAYS_ALLOWED + MAX_RATIO * (self.bytes_in - len(self._input)):
                 raise OSError(
-                    errno.EFBIG, f"expands over {_MAX_RATIO} times, like a gzip bomb; unpack it first"
+                    errno.EFBIG, f"expands over {MAX_RATIO} times, like a gzip bomb; unpack it first"
                 )
             if block or not self._zlib.eof:
                 return block
-
-
-def is_gzip(start: bytes) -> bool:
-    return start.startswith(_GZIP_MAGIC)
 
 
 class Content:
@@ -82,7 +78,7 @@ class Content:
     def __init__(self, path: str) -> None:
         self.descriptor = open_regular(path)
         try:
-            self.compressed = is_gzip(os.pread(self.descriptor, 3, 0))
+            self.compressed = os.pread(self.descriptor, 3, 0) == _GZIP_MAGIC
         except OSError:
             self.close()
             raise
@@ -100,6 +96,11 @@ class Content:
 
     def status(self) -> os.stat_result:
         return os.fstat(self.descriptor)
+
+    @property
+    def size(self) -> int:
+        """Return the size on disk."""
+        return self.status().st_size
 
     @property
     def cut_short(self) -> bool:

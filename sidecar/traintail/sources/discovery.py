@@ -8,6 +8,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from traintail.sources.names import Exists
 from traintail.sources.roots import Patterns, Root, Selection
 
 # A change in the same tick of the filesystem's clock as a listing would leave the folder's time as it was.
@@ -36,6 +37,7 @@ class Discovery:
         self.found: dict[str, Found] = {}
         self.problems: dict[str, OSError] = {}  # These folders could not be listed.
         self.links: list[str] = []  # These links are named like logs, but are not followed.
+        self.real_paths: dict[Root, str] = {}
         self.tops: dict[str, bool] = {}  # Walks begin at these folders, and recurse where it is True.
 
     def rescan(self, forced: Collection[str] = ()) -> bool:
@@ -69,7 +71,7 @@ class Discovery:
         names: dict[tuple[str, str], set[tuple[str, ...]]] = {}
         self.tops = {}
         for root in self.roots:
-            real = os.path.realpath(root.named)
+            real = self.real_paths[root] = os.path.realpath(root.named)
             if root.glob or os.path.isdir(real):
                 starts.append((real, root.named, frozenset({root.glob})))
                 self.tops[real] = True
@@ -91,11 +93,17 @@ class Discovery:
             return old
         listing = _Listing(version if abs(time.time() - status.st_ctime) > _CLOCK_TICK_SECONDS else None)
         known = old.files if old else {}
+
+        def exists(name: str) -> bool:
+            return name in known or os.path.lexists(os.path.join(folder, name))
+
         with os.scandir(folder) as entries:
             for entry in entries:
                 name = entry.name
                 if entry.is_file(follow_symlinks=False):
-                    file = known[name] if name in known else self._select(folder, shown, name, patterns)
+                    file = (
+                        known[name] if name in known else self._select(folder, shown, name, patterns, exists)
+                    )
                     listing.files[name] = file
                 elif entry.is_dir(follow_symlinks=False):
                     if left := self._selection.below(entry.path, patterns):
@@ -104,8 +112,8 @@ class Discovery:
                     listing.links.append(entry.path)
         return listing
 
-    def _select(self, folder: str, shown: str, name: str, patterns: Patterns) -> Found | None:
-        live = self._selection.live_name(folder, name, patterns)
+    def _select(self, folder: str, shown: str, name: str, patterns: Patterns, exists: Exists) -> Found | None:
+        live = self._selection.live_name(folder, name, patterns, exists)
         if live is None:
             return None
         path = os.path.join(folder, name)

@@ -2,6 +2,9 @@
 
 import os
 import re
+from collections.abc import Callable
+
+Exists = Callable[[str], bool]  # This tells whether a file has a neighbour of some name.
 
 _LOG = re.compile(
     r"""(?ix) .+ \. (?: log | out | err | txt | stdout | stderr | [oe]\d{3,} )
@@ -16,6 +19,11 @@ _ROTATION = re.compile(
         (?: \.(?P<number>\d{1,4}) | [._-](?P<date>\d{4}-?\d\d-?\d\d[\dT_:.-]*|\d{10}) | \.(?:old|bak) )?
         (?:\.gz)?""",
     re.DOTALL,
+)
+
+# loguru, lumberjack and logrotate's `extension` name a rotation like this.
+_DATE_BEFORE_SUFFIX = re.compile(
+    r"(?s)(?P<stem>.+?)[.-](?P<date>20\d\d-?[01]\d-?[0-3]\d[\dT_:.-]*)(?P<suffix>\.(?:log|txt))(?:\.gz)?"
 )
 
 
@@ -36,20 +44,34 @@ def may_hold_logs(folder_name: str) -> bool:
     return not _NOT_A_LOG_FOLDER.fullmatch(folder_name)
 
 
-def unrotated(name: str) -> str:
-    """Return the name without a rotation's suffix. `workerlog.1` is a rank's log and not a rotation."""
-    if re.fullmatch(r"workerlog\.\d+(?:\.gz)?", name):
+def without_compression(name: str) -> str:
+    return re.sub(r"(?<=.)\.(?:gz|bz2|xz|zst|zstd)\Z", "", name)
+
+
+def none_exist(name: str) -> bool:
+    return False
+
+
+def unrotated(name: str, exists: Exists = none_exist) -> str:
+    """Return the name without a rotation's number or date."""
+    if re.fullmatch(r"workerlog\.\d+(?:\.gz)?", name):  # This is a rank's log and not a rotation.
         return name.removesuffix(".gz")
+    # Each run may have a log with its own date, so such a name is a rotation only beside its live file.
+    if (dated := _DATE_BEFORE_SUFFIX.fullmatch(name)) and exists(live := dated["stem"] + dated["suffix"]):
+        return live
     match = _ROTATION.fullmatch(name)
     return match["live"] if match else name
 
 
 def age_order(path: str, live_path: str) -> tuple[int, int, str]:
     """Return a key that sorts a log's files oldest first."""
-    match = _ROTATION.fullmatch(os.path.basename(path))
-    if path == live_path or not match:
+    name = without_compression(os.path.basename(path))
+    if path == live_path:
         return (1, 0, "")
-    return (0, -int(match["number"] or -1), match["date"] or "")
+    if dated := _DATE_BEFORE_SUFFIX.fullmatch(name):
+        return (0, 1, dated["date"])
+    match = _ROTATION.fullmatch(name)
+    return (0, -int(match["number"] or -1), match["date"] or "") if match else (1, 0, "")
 
 
 def printable(path: str) -> str:

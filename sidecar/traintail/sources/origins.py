@@ -42,18 +42,21 @@ class Origins:
     def forget(self, paths: Iterable[str]) -> None:
         self._count(paths, -1)
 
-    def of(self, path: str, workload: Workload | None = None) -> Origin:
-        """Return the origin of a live file's path. `workload` is what the labels of its pod say."""
+    def of(self, path: str, workload: Workload | None = None, *, machine: str | None = None) -> Origin:
+        """Return the origin of a live file's path, on this machine or on the one that is named.
+
+        `workload` is what the labels of its pod say.
+        """
         options, layout = self._options, self._layout(path, workload)
         namespace = layout.namespace or options.namespace or ""
         pod = layout.pod or options.pod or None
         allocation = self._allocation if self.in_allocation(path) else None
         # A launcher's local rank is the global one only on a job's first node.
         one_node = not pod and (allocation is None or allocation.nodes == 1)
-        node = layout.node or options.node or (allocation.node if allocation else None)
+        node = layout.node or machine or options.node or (allocation.node if allocation else None)
         owner = layout.owner or options.owner or (allocation.owner if allocation else None)
         return Origin(
-            job_id=_digest(namespace, self._machine if layout.local else "", *layout.key),
+            job_id=_digest(namespace, (machine or self._machine) if layout.local else "", *layout.key),
             job=as_label(self._name(layout)),
             namespace=as_label(namespace),
             attempt=layout.attempt + (allocation.attempt if allocation else 0),
@@ -71,8 +74,8 @@ class Origins:
         node, namespace = as_label(self._options.node or os.uname().nodename), self._options.namespace or ""
         return Origin(_digest("kernel", node), f"kernel/{node}", as_label(namespace), node=node, kernel=True)
 
-    def source_of(self, path: str) -> str:
-        return _digest(self._machine, path)
+    def source_of(self, path: str, machine: str | None = None) -> str:
+        return _digest(machine or self._machine, path)
 
     def in_allocation(self, path: str) -> bool:
         return self._allocation is not None and bool(self._options.job or self._allocation.wrote(path))

@@ -4,9 +4,10 @@ import re
 from typing import NamedTuple
 
 _RANDOM = r"[bcdfghjklmnpqrstvwxz2456789]{5}"
+# An exported record may name only its pod, so the other parts may be empty.
 _POD_LOG = re.compile(
-    r"/(?P<namespace>[a-z0-9-]+)_(?P<pod>[a-z0-9.-]+)_(?P<uid>[A-Za-z0-9-]+)"
-    r"/(?P<container>[a-z0-9-]+)/(?P<restarts>\d{1,9})\.log\Z"
+    r"/(?P<namespace>[a-z0-9-]*)_(?P<pod>[a-z0-9.-]+)_(?P<uid>[A-Za-z0-9-]*)"
+    r"/(?P<container>[a-z0-9-]*)/(?P<restarts>\d{1,9})\.log\Z"
 )
 # Kubernetes operators add these suffixes to a job's name. The first that fits wins.
 _MEMBER_SUFFIXES = [

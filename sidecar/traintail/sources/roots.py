@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from traintail.sources.names import is_own_state, looks_like_log, may_hold_logs, unrotated
+from traintail.sources.names import Exists, is_own_state, looks_like_log, may_hold_logs, none_exist, unrotated
 
 _WILDCARD = re.compile(r"[*?[]")
 Patterns = frozenset[tuple[str, ...]]  # These are the rests of globs below a folder; () takes all its logs.
@@ -20,6 +20,11 @@ class Root:
     given: str
     named: str
     glob: tuple[str, ...] = ()
+
+    @property
+    def key(self) -> str:
+        """Return the name under which the state remembers this root."""
+        return os.fsencode(os.path.join(os.path.abspath(self.named), *self.glob)).hex()
 
     @classmethod
     def parse(cls, given: str) -> "Root":
@@ -51,16 +56,19 @@ class Selection:
                 left.add(pattern[1:])
         return frozenset(left)
 
-    def live_name(self, folder: str, name: str, patterns: Patterns) -> str | None:
+    def is_excluded(self, folder: str, name: str) -> bool:
+        return is_own_state(name) or bool(self.exclude and _matches(os.path.join(folder, name), self.exclude))
+
+    def live_name(
+        self, folder: str, name: str, patterns: Patterns, exists: Exists = none_exist
+    ) -> str | None:
         """Return the name of the log that this file is, or is a rotation of. Return None if it is neither."""
-        if is_own_state(name):
-            return None
-        live = unrotated(name)
-        if self.exclude and any(_matches(os.path.join(folder, each), self.exclude) for each in (name, live)):
+        live = unrotated(name, exists)
+        if self.is_excluded(folder, name) or (live != name and self.is_excluded(folder, live)):
             return None
         if live != name and self.picks(folder, live, patterns):
             return live
-        return self.log_of(name) if self.picks(folder, name, patterns) else None
+        return self.log_of(name, exists) if self.picks(folder, name, patterns) else None
 
     def picks(self, folder: str, name: str, patterns: Patterns) -> bool:
         if (name,) in patterns and not _WILDCARD.search(name):
@@ -75,9 +83,9 @@ class Selection:
         return False
 
     @staticmethod
-    def log_of(name: str) -> str:
+    def log_of(name: str, exists: Exists = none_exist) -> str:
         """Return the name of the log for a file that was asked for by its own name."""
-        live = unrotated(name)
+        live = unrotated(name, exists)
         return live if looks_like_log(live) else name.removesuffix(".gz") or name
 
 

@@ -41,6 +41,7 @@ class PollResult:
     positions: dict[str, bytes | None] = field(default_factory=dict)
     counters: Counter[str] = field(default_factory=Counter)
     more: bool = False  # There is more to read right now.
+    is_acknowledged: bool = False  # A sender will be told to drop this text, so it must survive a power cut.
     files: int = 0
     unreadable_files: int = 0
     unread_bytes: int = 0

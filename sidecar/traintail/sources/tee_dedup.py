@@ -9,8 +9,9 @@ import functools
 import heapq
 import os
 import re
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
+from typing import NamedTuple, Protocol
 
 from traintail.sources.content import BLOCK, Content
 from traintail.sources.layouts import TORCHRUN_STREAM
@@ -32,6 +33,19 @@ class TeeMatch(NamedTuple):
     console_offset: int = 0
 
 
+class Text(Protocol):
+    @property
+    def size(self) -> int: ...
+
+    @property
+    def compressed(self) -> bool: ...
+
+    def read(self, offset: int, size: int) -> bytes: ...
+
+
+Opener = Callable[[str], AbstractContextManager[Text]]
+
+
 def local_rank_of(path: str) -> int | None:
     match = TORCHRUN_STREAM.fullmatch(path) if "/attempt_" in path else None
     return int(match["rank"]) if match else None
@@ -48,12 +62,14 @@ def likely_consoles(path: str, mtime: float, others: Iterable[tuple[str, float]]
     return [other for *_, other in heapq.nsmallest(_MAX_CONSOLES, ranked)]
 
 
-def find_match(stream: Content, rank: int, known: TeeMatch, consoles: Iterable[str]) -> TeeMatch:
+def find_match(
+    stream: Text, rank: int, known: TeeMatch, consoles: Iterable[str], opened: Opener = Content
+) -> TeeMatch:
     """Return the longest match in any console. Jobs share banners, so the first match is not enough."""
     best = known
     for path in consoles:
-        with contextlib.suppress(OSError), Content(path) as console:
-            size = console.status().st_size
+        with contextlib.suppress(OSError), opened(path) as console:
+            size = console.size
             ends = console.read(0, _SAMPLE) + console.read(max(size - _SAMPLE, 0), _SAMPLE)
             if not console.compressed and _TEE_PREFIX.search(ends):
                 for start in {0, max(size - _REACH, 0)}:
@@ -62,14 +78,14 @@ def find_match(stream: Content, rank: int, known: TeeMatch, consoles: Iterable[s
     return best
 
 
-def extend_match(stream: Content, rank: int, known: TeeMatch) -> TeeMatch:
+def extend_match(stream: Text, rank: int, known: TeeMatch, opened: Opener = Content) -> TeeMatch:
     """Extend the match by up to one block, if the console still has those lines."""
-    with contextlib.suppress(OSError), Content(os.fsdecode(known.console)) as console:
+    with contextlib.suppress(OSError), opened(os.fsdecode(known.console)) as console:
         return _walk(stream, rank, known, console)
     return known
 
 
-def _walk(stream: Content, rank: int, known: TeeMatch, console: Content) -> TeeMatch:
+def _walk(stream: Text, rank: int, known: TeeMatch, console: Text) -> TeeMatch:
     offset, lines, _, window_at = known
     window, cursor, found = b"", 0, known
     for line in stream.read(offset, BLOCK).splitlines(keepends=True):

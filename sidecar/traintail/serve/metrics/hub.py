@@ -1,4 +1,4 @@
-"""These metrics describe a hub, and a reader that sends to one. Their names and labels never change."""
+"""These metrics describe a hub, its readers and a receiver. Their names and labels never change."""
 
 from traintail.serve.metrics.metric import Metric, counter
 
@@ -61,4 +61,16 @@ OUTBOX = [
     ),
 ]
 
-HUB_METRICS = {"A hub": HUB, "A reader with a hub": OUTBOX}
+RECEIVER = [
+    counter("receive_records", "Records that shippers sent, and that are committed."),
+    counter("receive_repeated_requests", "Requests that came again, and were not read twice."),
+    Metric(
+        "traintail_receive_refused_total",
+        "Shippers' requests that were refused.",
+        ("reason",),
+        _each("reason", tuple(sorted({*_REASONS, "media_type"} - {"version"}))),
+        "coalesce((SELECT value FROM counters WHERE name = 'receive_refused:' || reason), 0)",
+    ),
+]
+
+HUB_METRICS = {"A hub": HUB, "A reader with a hub": OUTBOX, "A reader with `--receive`": RECEIVER}

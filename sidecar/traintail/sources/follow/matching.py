@@ -1,6 +1,7 @@
 """This module decides whether each file of a log is a known file, a copy of one, or a new file."""
 
 import contextlib
+import errno
 import os
 from typing import Literal
 
@@ -14,6 +15,7 @@ from traintail.sources.follow.read_errors import catch_read_errors
 from traintail.sources.follow.registry import Registry
 from traintail.sources.follow.tracked_file import FileStat, RewrittenError, TrackedFile
 from traintail.sources.names import age_order
+from traintail.sources.saved.compression import kind_of
 
 # A rotation may take this long from copy to truncation, or from a file's last line to its compression.
 _ROTATING_SECONDS = 5.0
@@ -179,6 +181,8 @@ class FileMatcher:
                 self._check(log, file, now)
 
     def _add(self, log: Log, path: str, content: Content, stat: FileStat, now: float) -> Match:
+        if not content.compressed and kind_of(content.read(0, 512)):
+            raise OSError(errno.EBADMSG, "only `scan` reads archives, and compression other than gzip")
         policy = self._policy
         old_size = log.old_size(stat)
         skip = stat.mtime < policy.skip_before or (old_size > 0 and not log.found[path].asked_for)

@@ -48,7 +48,7 @@ class ReadTurn:
                 if not taken:
                     break
                 budget = 0 if is_spent else budget - taken
-            earlier_is_behind |= file.has_unread and not file.waiting_since
+            earlier_is_behind |= file.has_unread and not file.is_waiting
         log.has_work |= earlier_is_behind or log.relist
         for chunk in self.chunks:
             chunk.behind = earlier_is_behind
@@ -83,7 +83,8 @@ class ReadTurn:
                 if waits_for_console(file, log, self._registry, self._now, self._final):
                     return 0
                 most = min(most, position.backlog_until - position.offset) if in_backlog else most
-                text = file.read(most, log.shared)
+                text = file.read(most, log.shared, None if self._final else self._now)
+                log.needs_retry |= file.is_waiting
             except RewrittenError as error:
                 self._registry.lose(file, error.loss, self._now)
                 return 0

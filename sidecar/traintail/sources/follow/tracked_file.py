@@ -2,10 +2,15 @@
 
 import errno
 import os
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from traintail.sources.content import Content
 from traintail.sources.follow.position import Loss, Position, generation_of
+
+_ZEROS = bytes(4)  # Text in UTF-16 has at most three in a row.
+_ZEROS_SECONDS, _SHARED_ZEROS_SECONDS = 5.0, 35.0  # Another machine's kernel holds data back for 30 s.
+_CLOCK_SKEW_SECONDS = 60.0
 
 
 class FileStat(NamedTuple):
@@ -25,6 +30,15 @@ class FileStat(NamedTuple):
         return self.mtime_ns / 1e9
 
 
+@dataclass(slots=True)
+class Zeros:
+    """A file had zeros somewhere before this size, since this time."""
+
+    size: int
+    since: float
+    is_awaited: bool = False  # The last read stopped before them.
+
+
 class RewrittenError(Exception):
     """The file no longer holds the text that was read from it."""
 
@@ -35,7 +49,7 @@ class RewrittenError(Exception):
 class TrackedFile:
     __slots__ = (
         "checked_stat", "content", "detached", "key", "last_text_at", "name_was_free",
-        "position", "reported_quiet", "shown", "stat", "waiting_since",
+        "position", "reported_quiet", "shown", "stat", "waiting_since", "zeros",
     )  # fmt: skip
 
     def __init__(self, key: str, position: Position, now: float) -> None:
@@ -48,6 +62,7 @@ class TrackedFile:
         self.name_was_free = self.is_lost  # Its log has had no live file at some time since it left.
         self.last_text_at = now
         self.waiting_since = 0.0  # Its next line has been awaited in a console since this time.
+        self.zeros: Zeros | None = None
         self.reported_quiet = -1.0  # Its reader knows of this many quiet seconds; -1 means no chunk yet.
 
     @property
@@ -68,6 +83,11 @@ class TrackedFile:
         if self.is_lost or self.stat is None:
             return False
         return self.stat.size != position.size or (self.stat.size > 0 and not position.at_end)
+
+    @property
+    def is_waiting(self) -> bool:
+        """Tell whether its unread text cannot be read yet."""
+        return bool(self.waiting_since or (self.zeros and self.zeros.is_awaited))
 
     @property
     def unread_bytes(self) -> int:
@@ -105,12 +125,22 @@ class TrackedFile:
         """Raise RewrittenError unless this is still the file that was read."""
         self.read(0, caches_sizes)
 
-    def read(self, most: int, caches_sizes: bool) -> bytes:
+    def read(self, most: int, caches_sizes: bool, now: float | None = None) -> bytes:
+        """Read on. Given the time, stop for a while before zeros, which may yet turn into text."""
         content = self.open()
         position, stat = self.position, FileStat.of(content.status())
+        if self.zeros and most:
+            self.zeros.is_awaited = False
         if not position.has_text and most:
             position.start = position.offset = content.text_start()
             position.first_mtime_ns = stat.mtime_ns
+            if (
+                now is not None
+                and 0 < stat.size == position.start
+                and self._awaits_text(0, stat, now, caches_sizes)
+            ):
+                position.start = position.offset = 0
+                return b""
         if content.compressed and not most:
             self.stat = self.checked_stat = stat
             return b""
@@ -129,6 +159,13 @@ class TrackedFile:
         length = len(block) - known
         position.at_end = length < most or (not content.compressed and position.offset + length >= stat.size)
         end = len(block) if position.at_end else block.rfind(b"\n", known) + 1 or len(block)
+        zeros = -1 if now is None or content.compressed else block.find(_ZEROS, known)
+        if (
+            now is not None
+            and zeros >= 0
+            and self._awaits_text(position.offset + zeros - known, stat, now, caches_sizes)
+        ):
+            end, position.at_end = block.rfind(b"\n", known, zeros) + 1 or known, False
         position.advance(content, position.offset + end - known, memoryview(block)[:end])
         position.size, position.mtime_ns = stat.size, stat.mtime_ns
         return block[known:end]
@@ -149,6 +186,15 @@ class TrackedFile:
                 raise
             self.content, position.device = content, status.st_dev
         return self.content
+
+    def _awaits_text(self, offset: int, stat: FileStat, now: float, is_shared: bool) -> bool:
+        """An NFS client may see a new size before the data, and then reads zeros in the data's place."""
+        if self.zeros is None or offset >= self.zeros.size:
+            self.zeros = Zeros(stat.size, min(now, stat.mtime + _CLOCK_SKEW_SECONDS))
+        self.zeros.is_awaited = (
+            0 <= now - self.zeros.since < (_SHARED_ZEROS_SECONDS if is_shared else _ZEROS_SECONDS)
+        )
+        return self.zeros.is_awaited
 
     def _is_stale(self, content: Content, stat: FileStat, caches_sizes: bool) -> bool:
         """Tell a stale cached size, which comes with an old mtime, from a truncation, which has a new one."""

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from traintail.sources.kubernetes.status import PodStatus
 
+OWNER_LABELS = ("traintail/owner", "user", "skypilot-user", "owner")
 _LINE = re.compile(r'^([^=\s]+)="(.*)"$', re.MULTILINE)  # The values that we use need no escapes.
 
 

@@ -4,6 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from traintail.sources.kubernetes.metadata import OWNER_LABELS
 from traintail.sources.options import SourceOptions
 
 
@@ -29,7 +30,7 @@ class PodOptions(SourceOptions):
         description="A Downward API file of the annotations of --pod, which may name its owner.",
     )
     owner_label: list[str] = Field(
-        default=["traintail/owner", "user", "skypilot-user", "owner"],
+        default=list(OWNER_LABELS),
         title="KEY",
         description="A pod's owner is the value of the first of these labels or annotations that it has.",
     )

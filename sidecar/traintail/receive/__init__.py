@@ -1,0 +1,1 @@
+"""This package takes the logs that shippers send, as one more source."""

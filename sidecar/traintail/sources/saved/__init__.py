@@ -1,0 +1,1 @@
+"""This package unpacks logs as people save them: compressed, in archives, or exported from a service."""
