@@ -68,6 +68,23 @@ agent:
     requests: {cpu: 20m, memory: 128Mi}
     limits: {memory: 512Mi}
 
+# Takes the logs that your own shipper sends: see docs/shippers.md. Turn the agents off then, or both read each log.
+# It reads the namespaces in agent.select, and has the hub's storage class and security context.
+receiver:
+  enabled: false
+  storageSize: 2Gi
+  # A Secret with tls.crt, tls.key and ca.crt, valid for the receiver's Service.
+  tlsSecret: ""
+  nodeSelector: {}
+  tolerations: []
+  priorityClassName: ""
+  podAnnotations: {}
+  # More options of `traintail run`, as in its --config file.
+  options: {}
+  resources:
+    requests: {cpu: 200m, memory: 256Mi}
+    limits: {memory: 1Gi}
+
 hub:
   storage:
     size: 5Gi
@@ -124,6 +141,7 @@ ingress:
 networkPolicy:
   enabled: false
   # Who may connect, as NetworkPolicy peers. The agents and injected sidecars may always reach the hub.
+  # With a receiver, add your shipper's namespace.
   from:
     - namespaceSelector:
         matchLabels:

@@ -36,6 +36,7 @@ EVERYTHING = {
     "rules": {"site.yaml": SITE_RULES},
     "agent": {"kernelLog": True, "select": {"labels": ["a=b"], "annotations": ["c"]}, **_POD_VALUES},
     "hub": {"tlsSecret": "hub-tls", "storage": {"className": "fast"}, **_POD_VALUES},
+    "receiver": {"enabled": True, "tlsSecret": "receiver-tls", **_POD_VALUES},
     "dashboards": {"annotations": {"grafana_folder": "Training"}},
     "ingress": {"enabled": True, "host": "traintail.example.com", "className": "a", "tlsSecret": "page"},
     "networkPolicy": {"enabled": True},

@@ -111,10 +111,21 @@ def test_it_carries_every_dashboard():
     assert carried == [json.loads(file.read_text()) for file in sorted(REPOSITORY.glob("dashboards/*.json"))]
 
 
-@pytest.mark.parametrize(("file", "command"), [("agent.yaml", "run"), ("hub.yaml", "hub")])
+@pytest.mark.parametrize(
+    ("file", "command"), [("agent.yaml", "run"), ("receiver.yaml", "run"), ("hub.yaml", "hub")]
+)
 def test_its_configuration_has_only_the_commands_own_options(everything, file, command):
     options = yaml.safe_load(everything["ConfigMap", "traintail-config"]["data"][file])
     assert options.keys() <= command_module(command).Options.model_fields.keys()
+
+
+def test_the_shippers_configurations_name_the_receivers_service():
+    objects = rendered({"receiver": {"enabled": True}, "agent": {"enabled": False}})
+    assert "DaemonSet" not in {kind for kind, _ in objects}
+    service, pod = objects["Service", "traintail-receiver"], objects["StatefulSet", "traintail-receiver"]
+    assert service["spec"]["selector"].items() <= pod["spec"]["template"]["metadata"]["labels"].items()
+    host = "{name}.{namespace}.svc".format(**service["metadata"])
+    assert [host in file.read_text() for file in REPOSITORY.glob("deploy/shippers/*")] == [True] * 3
 
 
 def test_without_pod_events_the_agent_sends_none():

@@ -94,3 +94,30 @@ readOnlyRootFilesystem: true
 capabilities:
   drop: [ALL]
 {{- end }}
+
+{{/* The agent and the receiver both read logs with the site's rules, and send to the hub. */}}
+{{- define "traintail.readerMounts" -}}
+- {name: state, mountPath: /var/lib/traintail}
+- {name: config, mountPath: /etc/traintail/config, readOnly: true}
+{{- if .Values.rules }}
+- {name: rules, mountPath: /etc/traintail/rules, readOnly: true}
+{{- end }}
+{{- if .Values.hub.tlsSecret }}
+- {name: tls, mountPath: /etc/traintail/tls, readOnly: true}
+{{- end }}
+{{- end }}
+
+{{- define "traintail.readerVolumes" -}}
+- name: config
+  configMap: {name: {{ include "traintail.name" . }}-config}
+{{- if .Values.rules }}
+- name: rules
+  configMap: {name: {{ include "traintail.name" . }}-rules}
+{{- end }}
+{{- with .Values.hub.tlsSecret }}
+- name: tls
+  secret:
+    secretName: {{ . | quote }}
+    items: [{key: ca.crt, path: ca.crt}]
+{{- end }}
+{{- end }}

@@ -57,14 +57,7 @@ spec:
             {{- end }}
           volumeMounts:
             - {name: pod-logs, mountPath: /var/log/pods, readOnly: true}
-            - {name: state, mountPath: /var/lib/traintail}
-            - {name: config, mountPath: /etc/traintail/config, readOnly: true}
-            {{- if .Values.rules }}
-            - {name: rules, mountPath: /etc/traintail/rules, readOnly: true}
-            {{- end }}
-            {{- if .Values.hub.tlsSecret }}
-            - {name: tls, mountPath: /etc/traintail/tls, readOnly: true}
-            {{- end }}
+            {{- include "traintail.readerMounts" . | nindent 12 }}
             {{- if .Values.agent.kernelLog }}
             - {name: kernel-log, mountPath: /dev/kmsg, readOnly: true}
             {{- end }}
@@ -75,18 +68,7 @@ spec:
           hostPath:
             path: {{ printf "%s/%s_%s" .Values.agent.statePath .Release.Namespace .Release.Name | quote }}
             type: DirectoryOrCreate
-        - name: config
-          configMap: {name: {{ $name }}-config}
-        {{- if .Values.rules }}
-        - name: rules
-          configMap: {name: {{ $name }}-rules}
-        {{- end }}
-        {{- with .Values.hub.tlsSecret }}
-        - name: tls
-          secret:
-            secretName: {{ . | quote }}
-            items: [{key: ca.crt, path: ca.crt}]
-        {{- end }}
+        {{- include "traintail.readerVolumes" . | nindent 8 }}
         {{- if .Values.agent.kernelLog }}
         - name: kernel-log
           hostPath: {path: /dev/kmsg, type: CharDevice}

@@ -17,7 +17,7 @@
 {{- $_ := set $agent "hub_ca" "/etc/traintail/tls/ca.crt" }}
 {{- $hub = merge $hub (dict "tls_cert" "/etc/traintail/tls/tls.crt" "tls_key" "/etc/traintail/tls/tls.key") }}
 {{- end }}
-{{- range list .Values.hub.options .Values.agent.options }}
+{{- range list .Values.hub.options .Values.agent.options ((.Values.receiver).options | default dict) }}
 {{- if or (hasKey . "notify") (hasKey . "routes") }}
 {{- fail "a ConfigMap must not hold the URLs of direct messages: use notify.existingSecret and notify.routes" }}
 {{- end }}
@@ -32,6 +32,14 @@ kind: ConfigMap
 metadata:
   {{- include "traintail.metadata" (list . "-config") | nindent 2 }}
 data:
+  {{- if (.Values.receiver).enabled }}
+  {{- $receiver := pick $agent "listen" "state" "hub" "hub_ca" "rules" "select_namespace" }}
+  {{- if .Values.receiver.tlsSecret }}
+  {{- $receiver = merge $receiver (dict "tls_cert" "/etc/traintail/own-tls/tls.crt" "tls_key" "/etc/traintail/own-tls/tls.key") }}
+  {{- end }}
+  receiver.yaml: |
+    {{- mergeOverwrite $receiver .Values.receiver.options | toYaml | nindent 4 }}
+  {{- end }}
   agent.yaml: |
     {{- mergeOverwrite $agent .Values.agent.options | toYaml | nindent 4 }}
   hub.yaml: |

@@ -37,6 +37,29 @@ spec:
     - port: http
       interval: {{ .Values.monitoring.interval }}
 {{- end }}
+{{- if (.Values.receiver).enabled }}
+---
+apiVersion: monitoring.coreos.com/v1
+kind: PodMonitor
+metadata:
+  {{- include "traintail.metadata" (list . "-receiver") | nindent 2 }}
+    {{- with $labels }}{{ toYaml . | nindent 4 }}{{ end }}
+spec:
+  selector:
+    matchLabels:
+      {{- include "traintail.selector" . | nindent 6 }}
+      app.kubernetes.io/component: receiver
+  podMetricsEndpoints:
+    - port: http
+      interval: {{ .Values.monitoring.interval }}
+      {{- with .Values.receiver.tlsSecret }}
+      scheme: https
+      tlsConfig:
+        serverName: {{ include "traintail.name" $ }}-receiver.{{ $.Release.Namespace }}.svc
+        ca:
+          secret: {name: {{ . | quote }}, key: ca.crt}
+      {{- end }}
+{{- end }}
 {{- if .Values.monitoring.sidecars }}
 ---
 apiVersion: monitoring.coreos.com/v1
