@@ -1,5 +1,6 @@
 """Manifests for tests: small workloads, the injector's output and the chart's."""
 
+import copy
 import json
 import re
 import subprocess
@@ -56,13 +57,45 @@ def pod(**settings):
     return workload("v1", "Pod", **pod_template(**settings))
 
 
-def inject_text(text, **options):
-    return inject(text, "job.yaml", SidecarOptions(image=IMAGE, **options))
+def runtime(*jobs, policy="torch", kind="ClusterTrainingRuntime"):
+    spec = {"mlPolicy": {policy: {}}, "template": {"spec": {"replicatedJobs": jobs}}}
+    return workload("trainer.kubeflow.org/v1alpha1", kind, spec=spec) | {"metadata": {"name": "shared"}}
+
+
+def runtime_job(name="node", step="trainer", command=None, **spec):
+    labels = {"trainer.kubeflow.org/trainjob-ancestor-step": step} if step else {}
+    node = {"name": "node", "image": "trainer:1", **({"command": command} if command else {})}
+    template = {"spec": {"containers": [node], **spec}}
+    return {"name": name, "template": {"metadata": {"labels": labels}, "spec": {"template": template}}}
+
+
+def train_job(name="bert", reference=None, **trainer):
+    spec = {"runtimeRef": {"name": "shared", **(reference or {})}, "trainer": trainer}
+    return workload("trainer.kubeflow.org/v1alpha1", "TrainJob", spec=spec) | {"metadata": {"name": name}}
+
+
+def pod_of_train_job(job, shared):
+    """Return the trainer's pod as Kubeflow makes it: the job's command and args replace the runtime's."""
+    template = copy.deepcopy(shared["spec"]["template"]["spec"]["replicatedJobs"][-1]["template"])
+    result = template["spec"]["template"]
+    result["spec"]["containers"][0] |= job["spec"]["trainer"]
+    result["metadata"]["labels"]["jobset.sigs.k8s.io/jobset-name"] = job["metadata"]["name"]
+    return result
+
+
+def inject_text(text, report=print, **options):
+    return inject(text, "job.yaml", SidecarOptions(image=IMAGE, **options), report)
 
 
 def injected(manifest, **options):
     text = yaml.safe_dump(json.loads(json.dumps(manifest)), sort_keys=False)  # Without aliases.
     return yaml.safe_load(inject_text(text, **options))
+
+
+def injected_together(*manifests, **options):
+    """Return the objects of one file after injection, and the messages."""
+    messages, text = [], yaml.safe_dump_all(json.loads(json.dumps(manifests)), sort_keys=False)
+    return list(yaml.safe_load_all(inject_text(text, messages.append, **options))), messages
 
 
 def expand(word, environment):

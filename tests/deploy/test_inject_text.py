@@ -29,6 +29,36 @@ spec:
     secret: {secretName: keys, defaultMode: 0400}
 # Below.
 """
+COMMENTED = """\
+apiVersion: kubeflow.org/v1
+kind: PyTorchJob
+spec:
+  pytorchReplicaSpecs:
+    Master:
+      template:
+        spec:
+          containers:
+          - name: pytorch
+            command:
+            - python
+            - train.py
+            # - --debug
+
+    # These do the work.
+    Worker:
+      template:
+        spec:
+          containers:
+          - name: pytorch
+            command:
+            - sh
+            - -c
+            - |
+              python train.py
+
+              # This line is part of the script.
+# The end.
+"""
 SHARED = """\
 apiVersion: kubeflow.org/v1
 kind: PyTorchJob
@@ -78,6 +108,23 @@ def test_an_edit_does_not_leak_through_anchors_and_merge_keys():
     assert yaml.safe_load(inject_text(SHARED)) == injected(yaml.safe_load(SHARED))
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_comment_stays_with_what_it_describes(line_end):
+    result = inject_text(COMMENTED.replace("\n", line_end)).replace(line_end, "\n")
+    assert yaml.safe_load(result) == injected(yaml.safe_load(COMMENTED))
+    assert "            - train.py\n            # - --debug\n" in result
+    assert "\n\n    # These do the work.\n    Worker:\n" in result
+    assert result.endswith("\n# The end.\n")
+
+
+def test_a_train_jobs_command_keeps_its_indentation():
+    head = "apiVersion: trainer.kubeflow.org/v1alpha1\nkind: TrainJob\nspec:\n  runtimeRef: {name: a}\n"
+    words = "      # The launcher.\n      - torchrun  # Beside.\n      - train.py\n"
+    result = inject_text(f"{head}  trainer:\n    command:\n{words}")
+    assert result.startswith(head)
+    assert result.endswith(words)
+
+
 def test_json_stays_json():
     assert json.loads(inject_text(json.dumps(pod()))) == injected(pod())
 
@@ -91,6 +138,15 @@ def test_the_committed_examples_are_current(name):
     source, hub = (DEPLOY / f"kubernetes/{name}.yaml"), "http://traintail-hub.traintail.svc:9877"
     result = traintail("inject", "-", "--image", IMAGE, "--hub", hub, input=source.read_text())
     assert result.stdout == source.with_suffix(".injected.yaml").read_text(), "run `make generate`"
+
+
+def test_a_skipped_workload_is_named_on_standard_error_and_kept_byte_for_byte():
+    other = (
+        "apiVersion: apps/v1\nkind:   DaemonSet\nspec: {template: {spec: {containers: [ {name: a} ]}}}\n---\n"
+    )
+    result = traintail("inject", "-", "--image", IMAGE, input=other + POD)
+    assert (result.returncode, result.stdout) == (0, other + inject_text(POD))
+    assert result.stderr.startswith("traintail: standard input: skipped DaemonSet without a name: ")
 
 
 def test_a_refusal_prints_no_half_manifest(tmp_path):

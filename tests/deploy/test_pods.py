@@ -11,7 +11,18 @@ import httpx
 import pytest
 
 from tests.deploy.kubelet import LocalPod
-from tests.deploy.manifests import CHART, SITE_RULES, helm, injected, pod
+from tests.deploy.manifests import (
+    CHART,
+    SITE_RULES,
+    helm,
+    injected,
+    injected_together,
+    pod,
+    pod_of_train_job,
+    runtime,
+    runtime_job,
+    train_job,
+)
 from tests.support.needs import program
 from tests.support.processes import wait_for
 from tests.support.prometheus import prometheus
@@ -107,6 +118,25 @@ def test_a_trainer_that_fails_before_its_sidecar_has_started_reaches_the_hub(sit
         sidecar.terminate()
         assert sidecar.wait(60) == 0
     assert incident_in(server, "sent") == (1, "team", "gpu-07", "shape")
+
+
+def test_two_train_jobs_of_one_runtime_share_a_hosts_network_and_keep_their_names(site, tmp_path):
+    release, server, _ = site
+    [shared, *jobs], _ = injected_together(
+        runtime(runtime_job(command=CRASHING[:-1], hostNetwork=True)),
+        train_job("own-command", command=CRASHING),
+        train_job("own-args", args=CRASHING[-1:]),
+        hub="http://traintail-hub.team.svc:9877",
+    )
+    with contextlib.ExitStack() as stack:
+        for job in jobs:
+            name, manifest = job["metadata"]["name"], scheduled(pod_of_train_job(job, shared), "team")
+            manifest["metadata"] |= {"name": f"{name}-node-0-0-x7k2p", "uid": name}
+            local = LocalPod(manifest, tmp_path / name, release.cluster, services=release.services)
+            stack.enter_context(local.run("traintail"))
+            assert stack.enter_context(local.run("node")).wait(60) == 1
+        for name in ("own-command", "own-args"):
+            assert incident_in(server, name) == (1, "team", "gpu-07", "shape")
 
 
 def test_a_sidecar_with_no_hub_stays_for_a_scrape_and_leaves_a_termination_message(site):

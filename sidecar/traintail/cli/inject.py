@@ -1,5 +1,6 @@
 """`traintail inject` adds the sidecar to a Kubernetes manifest."""
 
+import logging
 import sys
 from typing import Annotated
 
@@ -10,9 +11,11 @@ from traintail.errors import UserError
 from traintail.inject.options import SidecarOptions
 from traintail.yaml_files import MAX_BYTES, read_small_file
 
+logger = logging.getLogger(__name__)
+
 
 class Options(SidecarOptions):
-    """Prints a Pod, Job, JobSet, PyTorchJob, TFJob or RayJob manifest with the sidecar added."""
+    """Prints a manifest with the sidecar added to its jobs, and says on standard error what it skipped."""
 
     manifest: Annotated[str, POSITIONAL] = Field(
         title="FILE", description="The manifest, or - for standard input."
@@ -32,5 +35,5 @@ def main(options: Options) -> int:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise UserError(f"{name}: is not UTF-8 text") from None
-    sys.stdout.buffer.write(inject(text, name, options).encode())
+    sys.stdout.buffer.write(inject(text, name, options, logger.warning).encode())
     return 0

@@ -1,5 +1,6 @@
 """This module changes one place in a YAML document, even if anchors or merge keys share it with others."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -67,16 +68,25 @@ class YamlPath:
         return kind() if value is None else value
 
 
-def _occurrences(node: Any, document: Any) -> int:
-    count, seen, pending = 0, set(), [document]
+def collections_in(document: Any) -> Iterator[Any]:
+    """Yield each mapping and list, once for each reference to it. An alias cannot make this loop."""
+    seen, pending = set(), [document]
     while pending:
-        current = pending.pop()
-        count += current is node
-        if isinstance(current, dict | list) and id(current) not in seen:
-            seen.add(id(current))
-            pending += current.values() if isinstance(current, dict) else current
-            pending += getattr(current, "merge", [])
-    return count
+        if isinstance(current := pending.pop(), dict | list):
+            yield current
+            if id(current) not in seen:
+                seen.add(id(current))
+                pending += current.values() if isinstance(current, dict) else current
+                pending += getattr(current, "merge", [])
+
+
+def plain_copy(value: Any) -> Any:
+    """Copy nested mappings without their comments and anchors, which must not appear twice."""
+    return {key: plain_copy(item) for key, item in value.items()} if isinstance(value, dict) else value
+
+
+def _occurrences(node: Any, document: Any) -> int:
+    return sum(each is node for each in collections_in(document))
 
 
 def _copy(node: Any) -> Any:

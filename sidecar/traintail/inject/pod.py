@@ -1,83 +1,91 @@
 """This module adds the sidecar to a pod template, and routes the trainer's output to it."""
 
-from typing import Any
+from collections.abc import Callable
 
-from ruamel.yaml.comments import CommentedSeq
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from traintail.errors import UserError
-from traintail.inject import sidecar
+from traintail.inject import host_network, ray, sidecar
 from traintail.inject.editing import YamlPath
 from traintail.inject.options import SidecarOptions
-from traintail.inject.scripts import shell_command
+from traintail.inject.templates import PodTemplate
+from traintail.inject.volumes import LOGS, LOGS_VOLUME, share
+from traintail.inject.wrapper import is_wrapped, wrap
 
 _LABEL = "traintail/sidecar"  # The PodMonitor selects it, and node agents skip it.
-_LOGS = "/var/log/traintail"
-_LOGS_VOLUME = "traintail-logs"
-_RAY_FOLDER = "/tmp/ray"
-_RAY_DRIVER_LOGS = f"{_RAY_FOLDER}/session_2*/logs/job-driver-*.log"  # This avoids the session_latest link.
 _FRAMEWORK_NAMES = ("pytorch", "tensorflow")
 
 
-def add_sidecar(template: YamlPath, options: SidecarOptions, *, is_ray_head: bool) -> None:
-    spec = template / "spec"
+def add_sidecar(template: PodTemplate, options: SidecarOptions, report: Callable[[str], None]) -> None:
+    spec = template.path / "spec"
     if not (containers := (spec / "containers").items()):
         raise UserError(f"{spec} has no containers")
-    if is_ray_head:
-        # KubeRay writes the command itself, and Ray already keeps the driver's output in a file.
-        logs, mount = _RAY_DRIVER_LOGS, _share(spec, containers[0], _RAY_FOLDER)
-    elif trainers := _trainers(containers, options.container):
+    if template.ray_cluster:
+        trainers = containers[:1]
+        logs = sidecar.Logs(ray.DRIVER_LOGS, ray.share_logs(template.ray_cluster, spec, report), trainers[0])
+    elif trainers := _trainers(containers, options.container, template.trainer_name):
         for trainer in trainers:
-            logs, mount = _LOGS, _share(spec, trainer, _LOGS)
+            logs = sidecar.Logs(LOGS, share(spec, trainer, LOGS, LOGS_VOLUME), trainer)
             if options.tee:
-                _tee(trainer)
+                _tee(trainer, template, report)
     else:
         names = ", ".join(str((container / "name").get()) for container in containers)
         raise UserError(f"--container names none of {spec}.containers: {names}")
+    _report_other_containers(template, trainers, report)
+    host_network.prepare(spec, options.hub, report)
     for volume in sidecar.own_volumes(options).values():
         (spec / "volumes").put(volume)
-    (spec / "initContainers").put(sidecar.container(spec, logs, mount, options))
-    _label(template)
+    (spec / "initContainers").put(sidecar.container(template, logs, options))
+    _label(template.path)
 
 
-def _trainers(containers: list[YamlPath], chosen: list[str]) -> list[YamlPath]:
+def _trainers(containers: list[YamlPath], chosen: list[str], usual_name: str | None) -> list[YamlPath]:
     if chosen:
         return [container for container in containers if (container / "name").get() in chosen]
-    return [container for container in containers if _looks_like_trainer(container)] or containers[:1]
+    return [each for each in containers if _looks_like_trainer(each, usual_name)] or containers[:1]
 
 
-def _looks_like_trainer(container: YamlPath) -> bool:
+def _looks_like_trainer(container: YamlPath, usual_name: str | None) -> bool:
     has_gpu = any("gpu" in str(name) for name in (container / "resources" / "limits").mapping())
-    return has_gpu or (container / "name").get() in _FRAMEWORK_NAMES
+    return has_gpu or str((container / "name").get()) in (*_FRAMEWORK_NAMES, usual_name)
 
 
-def _share(spec: YamlPath, trainer: YamlPath, folder: str) -> dict[str, Any]:
-    """Return the trainer's mount of the folder, and add one first if it has none."""
-    mounts = trainer / "volumeMounts"
-    if not (existing := mounts.find("mountPath", folder)):
-        mounts.put({"name": _LOGS_VOLUME, "mountPath": folder})
-        existing = mounts.items()[-1]
-    mount = dict(existing.mapping())
-    if mount.get("name") == _LOGS_VOLUME and not (spec / "volumes").find("name", _LOGS_VOLUME):
-        (spec / "volumes").put({"name": _LOGS_VOLUME, "emptyDir": {}})
-    return mount
-
-
-def _tee(trainer: YamlPath) -> None:
+def _tee(trainer: YamlPath, template: PodTemplate, report: Callable[[str], None]) -> None:
     name, command = (trainer / "name").get(), trainer / "command"
-    if not command.sequence():
+    is_replaceable = template.is_shared and name == template.trainer_name
+    if command.sequence():
+        wrap(command, name)
+    elif not is_replaceable:
         raise UserError(
             f"container {name!r} has no `command`, and its image's entrypoint is not known here: write the "
-            f"entrypoint as `command`, or give --no-tee and have the trainer write its log to {_LOGS}"
+            f"entrypoint as `command`, or give --no-tee and have the trainer write its log to {LOGS}"
         )
-    wrapper = [*shell_command("tee"), f"{_LOGS}/{name}"]
-    if command.sequence()[3:4] == wrapper[3:4]:
-        (command / 2).set(wrapper[2])  # It was wrapped before, perhaps by another version.
-        return
-    words = command.editable(CommentedSeq)
-    for index, word in enumerate(wrapper):
-        words.insert(index, word)
-    words.fa.set_block_style()
+    if is_replaceable:
+        advice = (
+            "a TrainJob's trainer.command replaces the wrapper, so inject each TrainJob that has one"
+            if command.sequence()
+            else f"container {name!r} has no `command`, so give each TrainJob a trainer.command and inject it"
+        )
+        report(
+            f"{advice}. Otherwise nothing reads its output, since node agents skip pods with a sidecar. Keep "
+            "a runtime without the sidecar for TrainJobs that you cannot inject, such as the Python SDK's"
+        )
+
+
+def _report_other_containers(
+    template: PodTemplate, trainers: list[YamlPath], report: Callable[[str], None]
+) -> None:
+    spec, read = template.path / "spec", [trainer.path for trainer in trainers]
+    pods = f" of the {template.role} pods" if template.role else ""
+    reason = "it is not taken for a trainer; --container names those"
+    if template.ray_cluster:
+        reason = "only Ray's driver log is read"
+    for container in (spec / "containers").items():
+        if container.path not in read and not is_wrapped(container / "command"):
+            report(f"skipped container {(container / 'name').get()!r}{pods}: {reason}")
+    for container in (spec / "initContainers").items():
+        if (name := (container / "name").get()) != sidecar.NAME:
+            report(f"skipped container {name!r}{pods}: the sidecar does not read init containers")
 
 
 def _label(template: YamlPath) -> None:

@@ -1,13 +1,16 @@
 """This module builds the sidecar's spec. Secrets and ConfigMaps are optional, so none can block the pod."""
 
-from typing import Any
+import re
+from typing import Any, NamedTuple
 
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from traintail.errors import UserError
-from traintail.inject.editing import YamlPath
+from traintail.inject import host_network
+from traintail.inject.editing import YamlPath, plain_copy
 from traintail.inject.options import SidecarOptions
 from traintail.inject.scripts import shell_command
+from traintail.inject.templates import PodTemplate
 
 NAME = "traintail"
 _PORT = 9877
@@ -22,6 +25,14 @@ _POD_FIELDS = {
     "POD_UID": "metadata.uid",
     "NODE": "spec.nodeName",
 }
+
+
+class Logs(NamedTuple):
+    """This says what the sidecar reads, with the container that writes it and that container's mount."""
+
+    path: str
+    mount: dict[str, Any]
+    writer: YamlPath
 
 
 def own_volumes(options: SidecarOptions) -> dict[str, dict[str, Any]]:
@@ -44,25 +55,23 @@ def own_volumes(options: SidecarOptions) -> dict[str, dict[str, Any]]:
     return volumes
 
 
-def container(
-    spec: YamlPath, logs: str, logs_mount: dict[str, Any], options: SidecarOptions
-) -> dict[str, Any]:
+def container(template: PodTemplate, logs: Logs, options: SidecarOptions) -> dict[str, Any]:
     """Build the container without probes: a failing one would delay the trainer or drop its DNS entry."""
-    on_host_network = bool((spec / "hostNetwork").get())
-    if on_host_network and not options.hub:
-        raise UserError("is on the host's network, where the sidecar's port may be taken; give --hub")
+    spec = template.path / "spec"
+    on_host_network = host_network.is_used(spec)
+    listen = "127.0.0.1:0" if on_host_network else f":{_PORT}"  # Other sidecars share the host's ports.
     mounts = [{"name": volume["name"], "mountPath": path} for path, volume in own_volumes(options).items()]
     return {
         "name": NAME,
         "image": options.image,
         "restartPolicy": "Always",
         "command": shell_command("keep_running"),
-        "args": ["traintail", "run", logs],
-        "env": _environment("127.0.0.1:0" if on_host_network else f":{_PORT}", options),
+        "args": ["traintail", "run", logs.path],
+        "env": [*_environment(listen, options), *_variables_of_mount(logs)],
         **({} if on_host_network else {"ports": [{"name": NAME, "containerPort": _PORT}]}),
-        "resources": _resources(spec),
+        "resources": _resources(template),
         "securityContext": _security_context(spec),
-        "volumeMounts": [logs_mount | {"readOnly": True}, *mounts],
+        "volumeMounts": [logs.mount | {"readOnly": True}, *mounts],
     }
 
 
@@ -89,11 +98,23 @@ def _environment(listen: str, options: SidecarOptions) -> list[dict[str, Any]]:
     return [{"name": f"TRAINTAIL_{name}", **source} for name, source in variables.items()]
 
 
-def _resources(spec: YamlPath) -> dict[str, Any]:
+def _variables_of_mount(logs: Logs) -> list[Any]:
+    """Return the variables in the mount's subPathExpr, without which the pod would never start."""
+    variables = []
+    for name in dict.fromkeys(re.findall(r"\$\((\w+)\)", str(logs.mount.get("subPathExpr")))):
+        if not (variable := (logs.writer / "env").find("name", name)):
+            raise UserError(f"the sidecar needs {name} for a subPathExpr; set it in {logs.writer / 'env'}")
+        variables.append(plain_copy(variable.get()))
+    return variables
+
+
+def _resources(template: PodTemplate) -> dict[str, Any]:
     """Return the resources. A burstable sidecar would cost a Guaranteed pod its class and pinned cores."""
     limits = {"cpu": "500m", "memory": "256Mi"}
+    spec = template.path / "spec"
     others = [*(spec / "containers").items(), *(spec / "initContainers").items()]
-    if all(_is_guaranteed(other / "resources") for other in others if (other / "name").get() != NAME):
+    ignored = [NAME, template.trainer_name] if template.is_shared else [NAME]  # A TrainJob sets the latter's.
+    if all(_is_guaranteed(other / "resources") for other in others if (other / "name").get() not in ignored):
         return {"requests": dict(limits), "limits": limits}
     return {"requests": {"cpu": "20m", "memory": "128Mi"}, "limits": limits}
 
