@@ -86,7 +86,7 @@ def test_the_demo_is_drawn_and_the_cluster_leads_with_what_needs_action(demo):
     assert {each["bar"] for each in seen.values()} == {"This data is current: traintail is up and reading."}
     tiles = [seen["cluster"][title] for title in ("Diverged or slow", "Nodes to drain", "Errors to triage")]
     assert tiles == ["1", "1", "3"]
-    assert float(seen["cluster"]["GPU-hours lost"]) == pytest.approx(27.4, rel=0.1)
+    assert float(seen["cluster"]["GPU-hours lost"]) == pytest.approx(29.4, rel=0.1)
     demo.open("cluster")
     first = demo.table(ACTION, "Job", "State", "Who acts", "Retry?")[:7]
     assert {
@@ -94,7 +94,7 @@ def test_the_demo_is_drawn_and_the_cluster_leads_with_what_needs_action(demo):
         ("diarization", "Failed", "Cluster operators", "Retry on other nodes"),
         ("tts-flow", "NaN loss", "Job owner", "\N{EN DASH}"),
     } <= set(first)
-    assert all(map(demo.is_on_first_screen, ("vit-large", "tts-flow", "Collective operation timed out")))
+    assert all(map(demo.is_on_first_screen, ("video-mae", "tts-flow", "Collective operation timed out")))
     assert demo.table("Losses by cause", "Cause")[0] == ("Collective operation timed out",)
 
 

@@ -22,7 +22,7 @@ def plain(name):
 
 
 @pytest.mark.slow
-def test_the_live_failures_raise_their_alerts_and_the_old_ones_none(server):
+def test_the_live_failures_raise_their_alerts_and_the_old_ones_and_the_noisy_job_none(server):
     def raised():
         alerts = (alert["labels"] for alert in server.get("alerts")["alerts"])
         return sorted(
@@ -31,9 +31,18 @@ def test_the_live_failures_raise_their_alerts_and_the_old_ones_none(server):
         )
 
     failed = ("vit-large", "two-tower", "moe-router", "diffusion-xl", "diarization", "reward-model")
+    failed += ("ctr-hourly", "video-mae")
     expected = [("CrashLoop", "reward-model"), ("NanLoss", "tts-flow")]
     expected += [("JobHitByNodeFault", "diffusion-xl"), ("JobHitByNodeFault", "diarization")]
     expected += [("NodeFault", "gpu-07"), ("SuspectNode", "gpu-07")]
     expected += [*(("JobFailed", job) for job in failed), *(("NewErrorClass", name) for name in NEW)]
     wait_for(lambda: set(expected) <= set(raised()), "the alerts")
     assert [alert for alert in raised() if alert != ("JobStalled", "sft-mixture")] == sorted(expected)
+
+    noisy = 'traintail_events_total{training_job="asr-finetune", severity="error"}'
+    assert server.value(f"sum({noisy})") > 100
+    assert server.query('last_over_time(ALERTS{training_job="asr-finetune"}[10m])') == []
+    owners = {
+        x["training_job"]: x.get("owner") for x, _ in server.query('ALERTS{alertname="TraintailJobFailed"}')
+    }
+    assert (owners["video-mae"], owners["ctr-hourly"]) == ("vision-user-2", "ranking-user-1")

@@ -8,6 +8,7 @@ from pathlib import Path
 from traintail.daemon.daemon import Daemon
 from traintail.daemon.options import DaemonOptions
 from traintail.demo.runs import GPUS_PER_POD, PATH_PATTERN
+from traintail.demo.tour import tour
 from traintail.demo.writer import write_history, writing_live
 from traintail.serve.options import ServeOptions
 from traintail.store.state_folder import open_state
@@ -31,8 +32,8 @@ def run_demo(serve: ServeOptions, folder: Path) -> None:
         def begin(url: str) -> None:
             # If writing began sooner, the first failures would be old logs, which page nobody.
             stack.enter_context(writing_live(logs, time.time()))
-            logger.info(f"this cluster is simulated, and some of its jobs are about to fail: open {url}/")
-            logger.info("Ctrl-C ends the demo")
+            for line in tour(url):
+                logger.info(line)
 
         logs.mkdir()
         daemon = Daemon(options, [], database)

@@ -1,4 +1,4 @@
-"""This module holds what simulated jobs print as they fail. A failure has one text per pod, in order."""
+"""This module holds the errors that simulated jobs print. A failure has one text per pod, in order."""
 
 from traintail.demo.output import PACKAGES
 
@@ -46,6 +46,27 @@ def _out_of_memory(rank: int | None) -> str:
     )
 
 
+def skew(snapshot: int) -> Failure:
+    """Return an error of the site's own library, which no rule knows."""
+    return (
+        _traceback(
+            f"featurestore.SkewError: snapshot {snapshot} is newer than its labels",
+            ("/workspace/train.py", 150, "main", "batch = next(batches)"),
+            ("/workspace/featurestore/join.py", 77, "point_in_time", "raise SkewError(table, snapshot)"),
+        ),
+    )
+
+
+def missing_module(name: str) -> Failure:
+    return (
+        _traceback(
+            f"ModuleNotFoundError: No module named '{name}'",
+            ("/workspace/evaluate.py", 19, "evaluate", f"import {name}"),
+        ),
+    )
+
+
+SILENT: Failure = ("",)  # A process that gets SIGKILL has no chance to print anything.
 SHAPE: Failure = (
     _traceback(
         "RuntimeError: mat1 and mat2 shapes cannot be multiplied (256x1024 and 768x1000)",
@@ -60,13 +81,6 @@ ONE_RANK_OF_MANY: Failure = tuple(
     for pod in range(4)
 )
 HANG: Failure = (_hang(range(8), stuck=13), _hang(range(8, 16), stuck=13))
-UNKNOWN: Failure = (
-    _traceback(
-        "featurestore.SkewError: snapshot 20417 of user_embeddings is newer than its labels",
-        ("/workspace/train.py", 150, "main", "batch = next(batches)"),
-        ("/workspace/featurestore/join.py", 77, "point_in_time", "raise SkewError(table, snapshot)"),
-    ),
-)
 BAD_CHECKPOINT: Failure = (
     _traceback(
         "RuntimeError: PytorchStreamReader failed reading zip archive: failed finding central directory",
@@ -85,17 +99,22 @@ DISK_FULL: Failure = (
         ("/workspace/train.py", 190, "main", "metrics_file.write(row)"),
     ),
 )
-MISSING_MODULE: Failure = (
-    _traceback(
-        "ModuleNotFoundError: No module named 'pycocotools'",
-        ("/workspace/evaluate.py", 19, "evaluate", "from pycocotools.coco import COCO"),
-    ),
-)
 ECC: Failure = (
     _traceback(
         "RuntimeError: CUDA error: uncorrectable ECC error encountered",
         ("/workspace/train.py", 166, "main", "loss.backward()"),
     ),
+)
+
+# A healthy job catches and logs these errors, and trains on.
+SURVIVED = (
+    "ERROR:audio:Cannot decode a clip, skipping it\n"
+    + _traceback(
+        "soundfile.LibsndfileError: Error opening 'clip-80412.flac': Format not recognised.",
+        ("/workspace/audio.py", 31, "load", "samples, rate = soundfile.read(path)"),
+    ),
+    "ERROR:shards:Download of shard 412 timed out, retrying",
+    "WARNING:metrics:The dashboard's server is busy, retrying in 2 s",
 )
 
 ECC_XID = "NVRM: Xid (PCI:0000:3b:00): 48, pid=48113, name=python, An uncorrectable double bit error (DBE) has been detected on GPU in the framebuffer at partition 6, subpartition 0."  # noqa: E501

@@ -15,6 +15,7 @@ _LINE_SECONDS = 5.0
 _STEPS_PER_LINE = 10
 _LINES_PER_CHECKPOINT = 300
 _LINES_PER_WARNING = 6
+_LINES_PER_ROUND_OF_ERRORS = 24
 
 
 class Output(NamedTuple):
@@ -36,14 +37,18 @@ class Run:
     silence: float = 0  # This long passes between its last progress and its failure.
     nan_from: float = math.inf
     attempt: int = 0
+    status: int = 1  # It exits with this status if it has a failure.
+    survives: tuple[str, ...] = ()  # It prints these errors again and again, each after a line of progress.
 
     def output(self) -> Iterator[Output]:
         yield from self._banner()
         yield from self._training()
         if self.failure:
             for pod, text in enumerate(self.failure):
-                yield Output(self.end + self.silence, self._file(pod), "stderr", text)
-                yield Output(self.end + self.silence, self._file(pod), "stderr", "traintail: exit 1")
+                at, file = self.end + self.silence, self._file(pod)
+                if text:
+                    yield Output(at, file, "stderr", text)
+                yield Output(at, file, "stderr", f"traintail: exit {self.status}")
         else:
             yield Output(self.end, self._file(0), "stdout", "Training complete.")
             yield Output(self.end, self._file(0), "stderr", "traintail: exit 0")
@@ -77,6 +82,8 @@ class Run:
                 )
             if self.trainer.chatter and line % _LINES_PER_WARNING == 0:
                 yield Output(at, file, "stderr", rng.choice(self.trainer.chatter))
+            if (turn := line % _LINES_PER_ROUND_OF_ERRORS) < len(self.survives):
+                yield Output(at, file, "stderr", self.survives[turn])
 
 
 def kernel(at: float, node: str, text: str) -> list[Output]:
