@@ -102,6 +102,23 @@ def test_a_pod_that_is_gone_goes_by_its_name_unless_only_labelled_ones_are_read(
     assert Agent(cluster, select_label=["team"]).origin(path) is None
 
 
+def test_of_the_pods_that_are_gone_only_those_named_like_trainers_are_selected_as_such(cluster):
+    agent = Agent(cluster, select_training=True)
+    logs = ["m-launcher-x7k2p_u1/c", "r-x7k2p_u2/ray-job-submitter", "my-db-0_u3/c", "backup-290-x7k2p_u4/c"]
+    origins = [agent.origin(f"/team_{log}/0.log") for log in logs]
+    assert [origin and origin.job for origin in origins] == ["m", "r", None, None]
+
+
+def test_an_agent_that_may_not_get_ray_clusters_says_so_once_and_goes_by_their_names(cluster, capfd):
+    names = ("tune-b7x2k", "tune-q9z4m")
+    paths = log_paths(cluster, *(manifest(f"{name}-head", {"ray.io/cluster": name}) for name in names))
+    agent = Agent(cluster)
+    for path in paths:
+        assert agent.origin(path).job == "tune"
+        agent.now += 61
+    assert capfd.readouterr().err.count("needs `get` on rayclusters") == 1
+
+
 def test_a_namesake_lends_its_jobs_name_and_not_its_owner(cluster):
     log_paths(cluster, manifest("again-x-y-0", {PYTORCH: "again"}, owner="second"))
     origin = Agent(cluster).origin("/team_again-x-y-0_earlier/c/0.log")

@@ -125,6 +125,8 @@ def test_what_is_missing_is_named(tmp_path):
         origin_of(SIDECAR_LOG, pod="p", pod_labels=str(tmp_path / "none"))
     with pytest.raises(ValueError, match="need --kubernetes"):
         PodOptions(select_label=["team"])
+    with pytest.raises(ValueError, match="needs --kubernetes"):
+        PodOptions(select_training=True)
 
 
 def test_an_owner_comes_from_the_path_then_the_option_then_slurm():

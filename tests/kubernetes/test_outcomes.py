@@ -179,6 +179,18 @@ def test_a_pod_that_waits_for_work_tells_only_of_its_death(metadata):
     assert told(pod(exited(137, reason="OOMKilled"), metadata=metadata)) == ["c/0 failure OOMKilled 137"]
 
 
+def test_a_submitter_in_a_ray_head_tells_that_the_job_runs_and_how_it_ends():
+    name = "ray-job-submitter"
+    head = {
+        "metadata": {"labels": {"ray.io/cluster": "r"}},
+        "spec": {"containers": [container(), container("autoscaler"), container(name)]},
+    }
+    assert trainers(pod(**head)) == ["c", name]
+    assert history_of(pod(running(), running(name), **head)).running == {(name, 0)}
+    assert told(pod(running(), exited(0, name), **head)) == [f"{name}/0 success Completed 0"]
+    assert told(pod(running(), exited(1, name), **head)) == [f"{name}/0 failure Error 1"]
+
+
 def test_a_termination_message_is_redacted_and_clipped():
     message = "password=hunter2 \x1b[2J" + "x" * 4000
     [end] = history_of(pod(exited(1, message=message))).ends["c", 0]

@@ -4,9 +4,11 @@ import time
 from datetime import UTC, datetime
 
 import pytest
+import yaml
 
 from tests.deploy.manifests import rendered
 from tests.hub.parts import running_hub, with_token
+from tests.kubernetes import operators
 from tests.kubernetes.statuses import condition, container, exited, owned_by, running, terminated
 from tests.support.daemon import daemon
 from tests.support.kubernetes import api_server
@@ -67,7 +69,7 @@ class Pod:
         spec = {"nodeName": node.name, "containers": [container(gpus=1)], **spec}
         manifest = {"metadata": {"name": name, **(metadata or {})}, "spec": spec}
         uid = self.cluster.call("POST", "/api/v1/namespaces/team/pods", manifest)["metadata"]["uid"]
-        self.folder = node.logs / f"team_{name}_{uid}/c"
+        self.folder = node.logs / f"team_{name}_{uid}" / spec["containers"][0]["name"]
 
     def write(self, lines, restarts=0):
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -319,3 +321,57 @@ def test_an_event_that_exists_is_done(cluster, tmp_path, capfd):
     [note] = pod.notes()
     assert "ValueError: token=[REDACTED] éé" in note
     assert capfd.readouterr().err == ""
+
+
+def _add_ray_clusters(cluster, jobs):
+    """`jobs` has each cluster's RayJob, or None for one that stands alone."""
+    schema = {"openAPIV3Schema": {"type": "object"}}
+    spec = {
+        "group": "ray.io",
+        "scope": "Namespaced",
+        "names": {"plural": "rayclusters", "kind": "RayCluster"},
+        "versions": [{"name": "v1", "served": True, "storage": True, "schema": schema}],
+    }
+    definition = {"metadata": {"name": "rayclusters.ray.io"}, "spec": spec}
+    cluster.call("POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", definition)
+    path = "/apis/ray.io/v1/namespaces/team/rayclusters"
+    wait_for(lambda: cluster.http.get(path).is_success, "the RayCluster kind")
+    for name, job in jobs.items():
+        metadata = operators.manifest(name, owner=job and ("ray.io/v1", "RayJob", job))["metadata"]
+        cluster.call("POST", path, {"apiVersion": "ray.io/v1", "kind": "RayCluster", "metadata": metadata})
+
+
+def test_the_charts_agent_joins_launchers_to_their_workers_and_leaves_other_pods_alone(cluster, tmp_path):
+    def start(manifest, lines=("started",), code=None):
+        pod = Pod(node, manifest["metadata"]["name"], manifest["metadata"], **manifest["spec"])
+        pod.write(lines)
+        pod.set_status(running(pod.folder.name) if code is None else exited(code, pod.folder.name))
+
+    def runs(name):
+        return [job for job in agent.api("jobs")["jobs"] if job["name"] == name]
+
+    _add_ray_clusters(cluster, {"tune-b7x2k": "tune", "tune-q9z4m": "tune", "lab-bf256": None})
+    node, config = Node(cluster, tmp_path), tmp_path / "agent.yaml"
+    options = yaml.safe_load(rendered()["ConfigMap", "traintail-config"]["data"]["agent.yaml"])
+    config.write_text(yaml.safe_dump({key: options[key] for key in options if key.startswith("select_")}))
+    ray_failure = [*STEPS, *CRASH, "Status message: Job entrypoint command failed with exit code 1"]
+    with node.agent("--config", config) as agent:
+        for other in (operators.of_deployment("web"), operators.of_job("backup-29012345")):
+            start(other, CRASH, 1)
+        launcher, worker = operators.mpi_job("mpi")
+        start(worker)
+        start(launcher, [*STEPS, *CRASH], 1)
+        start(operators.ray_cluster("lab-bf256")[0])
+        for pod in [*operators.ray_cluster("tune-b7x2k"), *operators.ray_cluster("tune-q9z4m")]:
+            start(pod)
+        # The second submitter replaces the first, and prints its log again.
+        start(operators.ray_submitter("tune", "tune-b7x2k", "bbbbb"), ray_failure, 1)
+        start(operators.ray_submitter("tune", "tune-b7x2k", "ccccc"), ray_failure, 0)
+        start(operators.ray_submitter("tune", "tune-q9z4m", "ddddd"), ray_failure, 1)
+        lines = [3 + len(ray_failure), 3 + 2 * len(ray_failure)]
+        wait_for(lambda: sorted(run["lines"] for run in runs("tune")) == lines, "both retries")
+        wait_for(lambda: len(classes(agent, "tune")) >= 2 and classes(agent, "mpi"), "the failures")
+        assert (classes(agent, "mpi"), classes(agent, "tune")) == (["shape_matmul"], ["shape_matmul"] * 2)
+        assert [run["lines"] for run in runs("mpi")] == [1 + len(STEPS + CRASH)]
+        assert [run["state"] for run in runs("mpi") + runs("tune")] == ["failed"] * 3
+        assert jobs(agent).keys() == {"mpi", "tune", "lab-bf256"}

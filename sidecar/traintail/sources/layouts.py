@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, replace
 
 from traintail.model import Member
-from traintail.sources.pods import Workload, job_of_member, pod_log, seat_of, without_random_suffix
+from traintail.sources.pods import Workload, pod_log, seat_of, workload_by_name
 
 TORCHRUN_STREAM = re.compile(
     r"(?s)(?P<folder>.*)/(?P<run>[^/]+)/attempt_(?P<attempt>\d{1,9})/(?P<rank>\d{1,9})/std(?:out|err)\.log"
@@ -33,7 +33,7 @@ def layout_of(path: str, workload: Workload | None = None) -> Layout:
     """Return the layout of an absolute path, which must be that of a live file and not of a rotation."""
     folder, name = os.path.split(path)
     if log := pod_log(path):
-        job = pod_layout(log.pod, log.uid, workload)
+        job = pod_layout(log.pod, log.uid, workload or workload_by_name(log.pod, log.container))
         return replace(job, namespace=log.namespace, attempt=log.restarts, pod=log.pod)
     if match := TORCHRUN_STREAM.fullmatch(path):
         run_id = re.sub(r"_(?:[a-z0-9_]{8}|[^_]*)\Z", "", match["run"])
@@ -62,12 +62,10 @@ def layout_of(path: str, workload: Workload | None = None) -> Layout:
 
 
 def pod_layout(pod: str, uid: str, workload: Workload | None) -> Layout:
-    if workload is None:
-        job = job_of_member(pod)
-        workload = Workload(job or without_random_suffix(pod), has_peers=bool(job))
+    workload = workload or workload_by_name(pod)
     if not workload.has_peers:
         return Layout(("pod", pod, uid), (workload.name,))
-    member = Member(seat_of(pod), uid, workload.owner_uid) if uid else None
+    member = Member(workload.seat or seat_of(pod), uid, workload.owner_uid) if uid else None
     return Layout(("pods", workload.name), (workload.name,), member=member)
 
 

@@ -7,7 +7,7 @@ from msgspec import structs
 from traintail.model import Origin
 from traintail.sources.exports.fields import layout_of
 from traintail.sources.exports.records import Record
-from traintail.sources.kubernetes.metadata import OWNER_LABELS, Metadata, Owner
+from traintail.sources.kubernetes.metadata import OWNER_LABELS, Metadata, Owner, Pod
 from traintail.sources.kubernetes.workloads import kind_of, workload_of
 from traintail.sources.origins import Origins, as_label
 
@@ -22,7 +22,8 @@ def origin_of_stream(
     node = record.stream.node or None
     if (pod := metadata_of(record)) is None:
         return origins.of(path, machine=node)
-    origin = origins.of(path, workload_of(pod), machine=node)
+    container = record.stream.pod.container if record.stream.pod else ""
+    origin = origins.of(path, workload_of(Pod.with_container(pod, container)), machine=node)
     owner = origin.owner or pod.first_value(owner_labels)
     return structs.replace(origin, workload=kind_of(pod), owner=as_label(owner) if owner else None)
 

@@ -4,7 +4,7 @@ import contextlib
 import ssl
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import msgspec
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _TIMEOUT_SECONDS = 3.0  # This is short, since reading waits for the answer.
 _BACKGROUND_TIMEOUT_SECONDS = 30.0
 _PAGE_SIZE = 500
+_T = TypeVar("_T")
 
 
 class NoAnswerError(Exception):
@@ -46,7 +47,7 @@ class _WatchEvent(msgspec.Struct):
     object: msgspec.Raw
 
 
-class _Bookmark(msgspec.Struct):
+class _Object(msgspec.Struct):
     metadata: Metadata
 
 
@@ -76,15 +77,12 @@ class ApiServer:
 
     def pod(self, namespace: str, name: str) -> Pod | None:
         """Fetch a pod, or return None if there is no such pod."""
-        try:
-            with self._request("GET", f"/api/v1/namespaces/{namespace}/pods/{name}") as response:
-                return msgspec.json.decode(response.read(), type=Pod)
-        except NoAnswerError as error:
-            if error.status == 404:
-                return None
-            if error.status == 403:
-                raise NoAnswerError(f"{error} (the service account needs `get` on pods)", 403) from None
-            raise
+        return self._get("/api/v1", namespace, "pods", name, Pod)
+
+    def ray_cluster(self, namespace: str, name: str) -> Metadata | None:
+        """Fetch a RayCluster's metadata, or return None if there is no such cluster."""
+        found = self._get("/apis/ray.io/v1", namespace, "rayclusters", name, _Object)
+        return found.metadata if found else None
 
     def list_pods(self, node: str | None, *, may_be_stale: bool) -> tuple[list[Pod], str]:
         """Return the pods and the version to watch from. A list that may be stale spares etcd."""
@@ -121,13 +119,24 @@ class ApiServer:
             if error.status != 409:
                 raise
 
+    def _get(self, api: str, namespace: str, resource: str, name: str, kind: type[_T]) -> _T | None:
+        try:
+            with self._request("GET", f"{api}/namespaces/{namespace}/{resource}/{name}") as response:
+                return msgspec.json.decode(response.read(), type=kind)
+        except NoAnswerError as error:
+            if error.status == 404:
+                return None
+            if error.status == 403:
+                raise NoAnswerError(f"{error} (the service account needs `get` on {resource})", 403) from None
+            raise
+
     def _change_of(self, line: bytes) -> PodChange:
         event = msgspec.json.decode(line, type=_WatchEvent)
         if event.type == "ERROR":  # An expired version is told in this way, after HTTP 200.
             status = msgspec.json.decode(event.object, type=_Status)
             raise NoAnswerError(f"{self._url}: {status.code} {status.reason}", status.code)
         if event.type == "BOOKMARK":
-            bookmark = msgspec.json.decode(event.object, type=_Bookmark)
+            bookmark = msgspec.json.decode(event.object, type=_Object)
             return PodChange(event.type, bookmark.metadata.resource_version, None)
         pod = msgspec.json.decode(event.object, type=Pod)
         return PodChange(event.type, pod.metadata.resource_version, pod)

@@ -1,18 +1,21 @@
 """This module tells a pod's trainers from the containers that prepare or accompany them."""
 
 from traintail.sources.kubernetes.metadata import Container, Pod
+from traintail.sources.pods import RAY_SUBMITTER
 
-_FRAMEWORK_NAMES = ("pytorch", "tensorflow")
+FRAMEWORK_NAMES = ("pytorch", "tensorflow")
 _MESH_PROXIES = ("istio-proxy", "linkerd-proxy")  # A mesh may put its proxy first, so that it starts first.
 
 
 def trainers(pod: Pod) -> list[str]:
-    """Return the containers that have a GPU or a framework's name, or else the pod's main one."""
-    if chosen := [each.name for each in pod.spec.containers if _looks_like_trainer(each)]:
-        return chosen
-    names = [each.name for each in pod.spec.containers if each.name not in _MESH_PROXIES]
-    default = pod.metadata.annotations.get("kubectl.kubernetes.io/default-container", "")
-    return [default] if default in names else names[:1]
+    """Return the pod's main containers, and the submitter that a RayJob may put into its head pod."""
+    submitters = [each.name for each in pod.spec.containers if is_ray_submitter(each)]
+    return list(dict.fromkeys([*_main_containers(pod), *submitters]))
+
+
+def is_ray_submitter(container: Container) -> bool:
+    """KubeRay gives this variable also to a submitter that the user has named otherwise."""
+    return container.name == RAY_SUBMITTER or container.variable("RAY_JOB_SUBMISSION_ID") is not None
 
 
 def init_steps(pod: Pod) -> list[str]:
@@ -33,6 +36,15 @@ def earlier_restarts(pod: Pod, container: str) -> int:
     return sum(pod.status.of_container(name).restart_count for name in earlier)
 
 
+def _main_containers(pod: Pod) -> list[str]:
+    """Return the containers that have a GPU or a framework's name, or else the pod's default one."""
+    if chosen := [each.name for each in pod.spec.containers if _looks_like_trainer(each)]:
+        return chosen
+    names = [each.name for each in pod.spec.containers if each.name not in _MESH_PROXIES]
+    default = pod.metadata.annotations.get("kubectl.kubernetes.io/default-container", "")
+    return [default] if default in names else names[:1]
+
+
 def _looks_like_trainer(container: Container) -> bool:
     has_gpu = any("gpu" in name and count != "0" for name, count in container.resources.limits.items())
-    return has_gpu or container.name in _FRAMEWORK_NAMES
+    return has_gpu or container.name in FRAMEWORK_NAMES

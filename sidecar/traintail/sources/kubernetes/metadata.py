@@ -10,6 +10,8 @@ from msgspec import Struct
 from traintail.sources.kubernetes.status import PodStatus
 
 OWNER_LABELS = ("traintail/owner", "user", "skypilot-user", "owner")
+RAY_ADDRESS_VARIABLE = "RAY_DASHBOARD_ADDRESS"
+_VARIABLES_KEPT = (RAY_ADDRESS_VARIABLE, "RAY_JOB_SUBMISSION_ID", "NVIDIA_VISIBLE_DEVICES")
 _LINE = re.compile(r'^([^=\s]+)="(.*)"$', re.MULTILINE)  # The values that we use need no escapes.
 
 
@@ -17,6 +19,7 @@ class Owner(Struct, rename="camel"):
     api_version: str = ""
     kind: str = ""
     uid: str = ""
+    name: str = ""
 
 
 class Metadata(Struct, rename="camel"):
@@ -40,16 +43,30 @@ class _Resources(Struct):
     limits: dict[str, str] = {}
 
 
+class _Variable(Struct):
+    name: str = ""
+    value: str = ""
+
+
 class Container(Struct, rename="camel"):
     name: str = ""
     restart_policy: str = ""  # An init container that has `Always` is a native sidecar.
     resources: _Resources = msgspec.field(default_factory=_Resources)
+    env: list[_Variable] = []
+
+    def __post_init__(self) -> None:
+        # Other variables may hold secrets, which have no business staying in our memory.
+        self.env = [each for each in self.env if each.name in _VARIABLES_KEPT]
+
+    def variable(self, name: str) -> str | None:
+        return next((each.value for each in self.env if each.name == name), None)
 
 
 class _Spec(Struct, rename="camel"):
     containers: list[Container] = []
     init_containers: list[Container] = []
     ephemeral_containers: list[Container] = []
+    resource_claims: list[dict[str, object]] = []  # A pod asks for devices in this way with DRA.
 
 
 class Pod(Struct):
@@ -60,6 +77,11 @@ class Pod(Struct):
     @classmethod
     def from_downward_api(cls, labels: str, annotations: str) -> "Pod":
         return cls(Metadata("", dict(_LINE.findall(labels)), dict(_LINE.findall(annotations))))
+
+    @classmethod
+    def with_container(cls, metadata: Metadata, container: str) -> "Pod":
+        """Return a pod of which only one container's name is known."""
+        return cls(metadata, _Spec([Container(container)]))
 
     def as_predecessor(self) -> "Pod":
         """Return what also holds for an earlier pod of this name: the job's name and kind, but no uids."""

@@ -57,11 +57,18 @@ class PodOptions(SourceOptions):
     select_annotation: list[_Selector] = Field(
         default=[], title="KEY[=GLOB]", description="As --select-label, for annotations."
     )
+    select_training: bool = Field(
+        default=False,
+        description="With --kubernetes: read only pods that have an accelerator, belong to a training "
+        "operator, have a container named like `trainer`, or are labelled traintail/read=true.",
+    )
 
     @model_validator(mode="after")
     def _pod_options_agree(self) -> Self:
         if (self.select_label or self.select_annotation) and not self.kubernetes:
             raise ValueError("--select-label and --select-annotation need --kubernetes")
+        if self.select_training and not self.kubernetes:
+            raise ValueError("--select-training needs --kubernetes")
         if (self.pod_labels or self.pod_annotations) and not self.pod:
             raise ValueError(f"--pod-{'labels' if self.pod_labels else 'annotations'} needs --pod")
         return self

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from traintail.sources.kubernetes.containers import init_steps, trainers
+from traintail.sources.kubernetes.containers import init_steps, is_ray_submitter, trainers
 from traintail.sources.kubernetes.disruptions import disruption_of
 from traintail.sources.kubernetes.metadata import Pod
 from traintail.sources.kubernetes.outcomes import ENDED, Circumstances, ends_of
@@ -44,7 +44,7 @@ def updated(earlier: PodHistory | None, pod: Pod, now: float, presence: Presence
         for count, end in ends_of(pod.status.of_container(name), circumstances):
             ends[name, count] = _with_end(ends.get((name, count), ()), end, circumstances)
     ends = dict(list(ends.items())[-_ATTEMPTS_KEPT:])
-    statuses = [] if is_over or waits_for_work(pod.metadata) else map(pod.status.of_container, trainers(pod))
+    statuses = [] if is_over else map(pod.status.of_container, _running_with_the_job(pod))
     running = frozenset((each.name, each.restart_count) for each in statuses if each.state.running)
     has_ended = {attempt for attempt, known in ends.items() if known[-1].key == ENDED}
     return PodHistory(pod, running - has_ended, _ends_of_the_job(pod, ends), ends, deleted_at)
@@ -53,6 +53,13 @@ def updated(earlier: PodHistory | None, pod: Pod, now: float, presence: Presence
 def _deletion_time(pod: Pod) -> float | None:
     deadline = pod.metadata.deletion_timestamp
     return deadline.timestamp() - pod.metadata.deletion_grace_period_seconds if deadline else None
+
+
+def _running_with_the_job(pod: Pod) -> list[str]:
+    """Return the trainers that run only for as long as the training does."""
+    if waits_for_work(pod.metadata):
+        return [each.name for each in pod.spec.containers if is_ray_submitter(each)]
+    return trainers(pod)
 
 
 def _speaking_containers(pod: Pod) -> list[str]:
@@ -83,10 +90,12 @@ def _ends_of_the_job(pod: Pod, ends: Ends) -> Ends:
     speaking, names = _speaking_containers(pod), trainers(pod)
     latest = {name: known[-1].outcome.result for (name, _), known in sorted(ends.items())}
     # The ledger keeps one ending for a pod, so the first of several trainers to succeed must not set it.
-    may_succeed = len(names) == 1 or all(latest.get(name) == "success" for name in names)
-    may_succeed = may_succeed and not waits_for_work(pod.metadata)
+    finishing = _running_with_the_job(pod)
+    if len(finishing) > 1 and any(latest.get(name) != "success" for name in finishing):
+        finishing = []
     return {
         (name, count): known
         for (name, count), known in ends.items()
-        if (name in speaking or name in names) and (may_succeed or known[-1].outcome.result != "success")
+        if (name in speaking or name in names)
+        and (name in finishing or known[-1].outcome.result != "success")
     }

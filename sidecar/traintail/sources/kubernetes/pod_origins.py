@@ -1,5 +1,6 @@
 """This module makes the final decision on a pod's log: whether it is read, and under which job."""
 
+import functools
 import hashlib
 import logging
 import os
@@ -17,10 +18,11 @@ from traintail.sources.kubernetes.containers import companions, earlier_restarts
 from traintail.sources.kubernetes.metadata import Metadata, Pod
 from traintail.sources.kubernetes.options import PodOptions
 from traintail.sources.kubernetes.pod_cache import PodCache
-from traintail.sources.kubernetes.selection import PodSelection
+from traintail.sources.kubernetes.ray_clusters import RayClusters
+from traintail.sources.kubernetes.selection import PodSelection, may_train
 from traintail.sources.kubernetes.workloads import kind_of, workload_of
 from traintail.sources.origins import Origins, as_label
-from traintail.sources.pods import PodLog, pod_log
+from traintail.sources.pods import PodLog, Workload, pod_log, training_workload_by_name
 
 logger = logging.getLogger(__name__)
 
@@ -45,6 +47,8 @@ class PodOrigins:
             options.select_namespace, options.select_label, options.select_annotation
         )
         self._api = ApiServer(options.service_account, environment) if options.kubernetes else None
+        self._ray_clusters = RayClusters(self._api, clock) if self._api else None
+        self._only_training = options.select_training
         self._own, self._owner_labels = _own_pod(options), options.owner_label
         self._lock = threading.Lock()
         self._pods: dict[str, tuple[float, Pod | None]] = {}
@@ -66,14 +70,17 @@ class PodOrigins:
                 pod = self._look_up(self._api, log)
         except NoAnswerError:
             has_given_up = self._clock() - (self._failing_since or 0.0) >= _GIVE_UP_SECONDS
-            return origin if has_given_up and not self._selection.needs_metadata else None
+            is_read = has_given_up and not self._selection.needs_metadata and self._takes_by_name(log)
+            return origin if is_read else None
         if pod is None:
-            return origin if self._selection.takes(Metadata()) else None
+            return origin if self._selection.takes(Metadata()) and self._takes_by_name(log) else None
         return self.of_pod(path, log, pod)
 
     def of_pod(self, path: str, log: PodLog, pod: Pod) -> Origin | None:
         """Return the origin of a known pod's log, or None if the pod is not selected."""
         if not (self._selection.takes_namespace(log.namespace) and self._selection.takes(pod.metadata)):
+            return None
+        if self._only_training and not may_train(pod):
             return None
         origin, kind = self._origin_in(pod, path), kind_of(pod.metadata)
         if kind == "job" and log.container in companions(pod):
@@ -85,8 +92,16 @@ class PodOrigins:
             attempt=origin.attempt + earlier_restarts(pod, log.container),
         )
 
+    def _takes_by_name(self, log: PodLog) -> bool:
+        return not self._only_training or training_workload_by_name(log.pod, log.container) is not None
+
+    def _workload_of(self, pod: Pod) -> Workload | None:
+        if self._ray_clusters and (namespace := pod.metadata.namespace):
+            return workload_of(pod, functools.partial(self._ray_clusters.job_of, namespace))
+        return workload_of(pod)
+
     def _origin_in(self, pod: Pod, path: str) -> Origin:
-        origin = self._origins.of(path, workload_of(pod.metadata))
+        origin = self._origins.of(path, self._workload_of(pod))
         owner = origin.owner or pod.metadata.first_value(self._owner_labels)
         return structs.replace(origin, owner=as_label(owner) if owner else None)
 

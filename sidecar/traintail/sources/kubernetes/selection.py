@@ -1,12 +1,19 @@
 """This module decides which pods a node agent reads."""
 
+import re
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 
-from traintail.sources.kubernetes.metadata import Metadata
+from traintail.sources.kubernetes.containers import FRAMEWORK_NAMES
+from traintail.sources.kubernetes.metadata import Container, Metadata, Pod
+from traintail.sources.kubernetes.workloads import has_training_operator
 
 # A pod with a sidecar reports for itself, and our own output quotes the errors that we have read.
 _NEVER = ("!traintail/sidecar", "!app.kubernetes.io/name=traintail")
+# These are the resources of GPUs and their MIG slices, TPUs, Trainium, Gaudi and Ascend.
+_ACCELERATOR = re.compile(r"(?i)gpu|/(?:mig-|tpu|neuron|gaudi|ascend)")
+# The first is for users to set. Run:ai and KAI give out shares of a GPU by the others, with no resource.
+_TRAINING_KEYS = ("traintail/read", "gpu-fraction", "gpu-memory")
 
 
 class PodSelection:
@@ -21,6 +28,26 @@ class PodSelection:
 
     def takes(self, pod: Metadata) -> bool:
         return _passes(self._labels, pod.labels) and _passes(self._annotations, pod.annotations)
+
+
+def may_train(pod: Pod) -> bool:
+    """Tell a pod that may hold a training log from a cluster's web services, CronJobs and build pods."""
+    return (
+        has_training_operator(pod)
+        or any(map(_may_train_in, pod.spec.containers))
+        or bool(pod.spec.resource_claims)
+        or pod.metadata.first_value(_TRAINING_KEYS) not in (None, "false")
+    )
+
+
+def _may_train_in(container: Container) -> bool:
+    limits = container.resources.limits
+    return (
+        any(_ACCELERATOR.search(name) and count != "0" for name, count in limits.items())
+        or container.variable("NVIDIA_VISIBLE_DEVICES") not in (None, "", "none", "void")
+        or container.name in FRAMEWORK_NAMES
+        or not {"train", "trainer", "training"}.isdisjoint(container.name.split("-"))
+    )
 
 
 def _passes(patterns: Sequence[str], pairs: Mapping[str, str]) -> bool:
