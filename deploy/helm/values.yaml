@@ -29,6 +29,15 @@ agent:
     namespaces: ["!kube-*", "!gpu-operator", "!monitoring"]
     labels: []
     annotations: []
+    # Reads only pods that have an accelerator, belong to Kubeflow, JobSet, Volcano or KubeRay, have a container named
+    # like `trainer`, or are labelled traintail/read=true. This keeps out web services, CronJobs and build pods.
+    # With auto, it is on unless you choose the pods yourself: by an entry without ! above, or by the two values below.
+    trainingOnly: auto
+  # Agents run on every Linux node, since an MPIJob's launcher and a RayJob's submitter hold the job's log and have
+  # no GPU. With true, they run only on nodes that have one of the usual GPU labels, and miss such logs elsewhere.
+  gpuNodesOnly: false
+  # With a list, agents run only on nodes that have any of these labels. An empty list means every node.
+  # gpuNodeLabels: [example.com/gpu]
   # Learns from pod status how each trainer ended: exit codes, OOM kills, evictions and preemptions. This grants
   # list and watch on all pods, which exposes the literal values of their environment variables. Without it, agents
   # may only get a pod by its name, say so once, and judge jobs by their logs alone.
@@ -41,19 +50,11 @@ agent:
   podLogsPath: /var/log/pods
   # On the node, in a folder named after the release. It holds read positions and unsent batches.
   statePath: /var/lib/traintail
-  # A node with any of these labels has GPUs. With an empty list, every node gets an agent.
-  gpuNodeLabels:
-    - nvidia.com/gpu.present
-    - feature.node.kubernetes.io/pci-10de.present
-    - feature.node.kubernetes.io/amd-gpu
-    - cloud.google.com/gke-accelerator
-    - k8s.amazonaws.com/accelerator
-    - karpenter.k8s.aws/instance-gpu-count
-    - kubernetes.azure.com/accelerator
   nodeSelector: {}
   # Any taint: a node that was tainted for a bad GPU is the one to hear from.
   tolerations:
     - operator: Exists
+  # An agent stays Pending on a node that is already full, unless its class lets it preempt a pod.
   priorityClassName: ""
   podAnnotations: {}
   # Root owns the pods' logs and the state folder on the node. Being their owner needs no capability.
@@ -88,7 +89,7 @@ receiver:
 hub:
   storage:
     size: 5Gi
-    # Block storage, not NFS: the ledger is SQLite. Default: the cluster's default class.
+    # Block storage, not NFS: the ledger is SQLite. Default: the cluster's default class, which EKS lacks from 1.30.
     className: ""
     existingClaim: ""
   # A Secret with tls.crt, tls.key and ca.crt, valid for the Service's name with its namespace and .svc.
@@ -121,7 +122,7 @@ monitoring:
   labels:
     release: kube-prometheus-stack
   interval: 15s
-  # With several releases under one Prometheus, leave these two on in only one.
+  # With several releases under one Prometheus, leave these two and dashboards.enabled on in only one.
   alerts: true
   sidecars: true
 
@@ -140,7 +141,10 @@ ingress:
 
 networkPolicy:
   enabled: false
-  # Who may connect, as NetworkPolicy peers. The agents and injected sidecars may always reach the hub.
+  # The nodes' address ranges, such as 10.0.0.0/16. Most network plugins see a hostNetwork pod, which is common with
+  # RDMA, as its node, so its sidecar cannot reach the hub without these. Agents do not need them.
+  nodeCidrs: []
+  # Who else may connect, as NetworkPolicy peers. The agents and other pods' sidecars may always reach the hub.
   # With a receiver, add your shipper's namespace.
   from:
     - namespaceSelector:

@@ -13,6 +13,7 @@ from traintail import __version__
 from traintail.cli.main import command_module
 
 OPERATOR_KINDS = {"PodMonitor", "ServiceMonitor", "PrometheusRule"}
+SECOND_RELEASE = {"monitoring": {"alerts": False, "sidecars": False}, "dashboards": {"enabled": False}}
 
 
 @pytest.fixture(scope="module")
@@ -36,6 +37,7 @@ def test_its_version_is_the_packages():
         ({"image": {}}, "set image.repository"),
         ({"agent": {"kernellog": True}}, "kernellog"),
         ({"rules": {"site.txt": "rules: []"}}, "site.txt"),
+        ({"networkPolicy": {"nodeCidrs": ["10.0.0.1"]}}, "nodeCidrs"),
         ({"ingress": {"enabled": True}}, "needs ingress.host"),
         ({"hub": {"options": {"notify": "slack://a/b/c"}}}, "use notify.existingSecret"),
         (
@@ -150,7 +152,7 @@ def test_without_pod_events_the_agent_sends_none():
 )
 def test_the_agent_is_granted_only_what_its_switches_need(agent, granted):
     rules = rendered({"agent": agent})["ClusterRole", "traintail-traintail-agent"]["rules"]
-    assert granted == {
+    assert granted | {"get rayclusters.ray.io"} == {
         f"{verb} {resource}.{group}".rstrip(".")
         for rule in rules
         for verb, resource, group in itertools.product(rule["verbs"], rule["resources"], rule["apiGroups"])
@@ -171,3 +173,97 @@ def test_by_default_every_container_is_confined_probed_and_sized():
         assert [mount["name"] for mount in container["volumeMounts"] if not mount.get("readOnly")] == [
             "state"
         ]
+
+
+NODES = {
+    "cpu": {},
+    "own": {"example.com/gpu": "a"},
+    "operator": {"nvidia.com/gpu.present": "true"},
+    "eks": {"eks.amazonaws.com/instance-gpu-count": "8", "eks.amazonaws.com/compute-type": "auto"},
+    "3d": {"feature.node.kubernetes.io/pci-0302_10de.present": "true"},
+    "vga": {"feature.node.kubernetes.io/pci-0300_10de.present": "true"},
+    "windows": {"kubernetes.io/os": "windows", "nvidia.com/gpu.present": "true"},
+    "fargate": {"eks.amazonaws.com/compute-type": "fargate"},
+    "virtual": {"type": "virtual-kubelet", "example.com/gpu": "a"},
+}
+GPU_NODES = {"operator", "eks", "3d", "vga"}
+LINUX_HOSTS = {"cpu", "own", *GPU_NODES}
+
+
+def is_scheduled_on(pod, labels):
+    def holds(rule):
+        value = labels.get(rule["key"])
+        return {"Exists": value is not None, "NotIn": value not in rule.get("values", ())}[rule["operator"]]
+
+    labels = {"kubernetes.io/os": "linux"} | labels
+    terms = pod["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]
+    has_affinity = any(all(map(holds, term["matchExpressions"])) for term in terms["nodeSelectorTerms"])
+    return has_affinity and pod["nodeSelector"].items() <= labels.items()
+
+
+@pytest.mark.parametrize(
+    ("agent", "nodes", "only_training"),
+    [
+        ({}, LINUX_HOSTS, True),
+        ({"nodeSelector": NODES["own"], "select": {"labels": ["!quiet"]}}, {"own"}, True),
+        ({"gpuNodesOnly": True}, GPU_NODES, False),
+        ({"gpuNodesOnly": True, "select": {"trainingOnly": True}}, GPU_NODES, True),
+        ({"select": {"trainingOnly": False}}, LINUX_HOSTS, False),
+        # These values are older than trainingOnly, and have all the pods that they choose read.
+        ({"gpuNodeLabels": ["example.com/gpu"]}, {"own"}, False),
+        ({"gpuNodeLabels": []}, LINUX_HOSTS, False),
+        ({"gpuNodeLabels": None}, LINUX_HOSTS, False),
+        ({"select": {"namespaces": ["ml-*"]}}, LINUX_HOSTS, False),
+        ({"select": {"annotations": ["watch"]}}, LINUX_HOSTS, False),
+    ],
+)
+def test_where_agents_run_and_what_they_read(agent, nodes, only_training):
+    objects = rendered({"agent": agent})
+    pod = objects["DaemonSet", "traintail-agent"]["spec"]["template"]["spec"]
+    assert {name for name, labels in NODES.items() if is_scheduled_on(pod, labels)} == nodes
+    options = yaml.safe_load(objects["ConfigMap", "traintail-config"]["data"]["agent.yaml"])
+    assert options.get("select_training", False) == only_training
+
+
+def test_every_pod_runs_on_linux_and_gets_renewed_certificates(everything):
+    workloads = [found for found in everything.values() if "template" in found.get("spec", {})]
+    assert len(workloads) == 3
+    for pod in (found["spec"]["template"]["spec"] for found in workloads):
+        assert pod["nodeSelector"] == {"kubernetes.io/os": "linux", "pool": "a"}
+        secrets = {volume["name"] for volume in pod["volumes"] if "secret" in volume}
+        mounts = [mount for mount in pod["containers"][0]["volumeMounts"] if mount["name"] in secrets]
+        assert len(mounts) == len(secrets) > 0
+        # The kubelet never updates a file that is mounted with subPath.
+        assert all(mount.keys() == {"name", "mountPath", "readOnly"} for mount in mounts)
+
+
+def test_the_network_policy_lets_in_host_network_pods_by_their_nodes_addresses():
+    policy = rendered({"networkPolicy": {"enabled": True, "nodeCidrs": ["10.0.0.0/16", "fd00::/64"]}})
+    [rule] = policy["NetworkPolicy", "traintail"]["spec"]["ingress"]
+    assert [peer["ipBlock"]["cidr"] for peer in rule["from"] if "ipBlock" in peer] == [
+        "10.0.0.0/16",
+        "fd00::/64",
+    ]
+    assert "monitoring" in json.dumps(rule["from"])
+
+
+def test_a_second_release_is_scraped_and_repeats_no_rule_dashboard_or_target():
+    flags = ("--api-versions", "monitoring.coreos.com/v1")
+    first, second = rendered({}, *flags), rendered(SECOND_RELEASE, *flags, release="traintail-b")
+    assert first.keys().isdisjoint(second)
+    assert {key for key in second if key[0] in {*OPERATOR_KINDS, "ConfigMap"}} == {
+        ("ServiceMonitor", "traintail-b-hub"),
+        ("PodMonitor", "traintail-b-agent"),
+        ("ConfigMap", "traintail-b-config"),
+    }
+    both = first | second
+    for name in ("traintail", "traintail-b"):
+        for monitor, kind, part in (
+            ("ServiceMonitor", "Service", "hub"),
+            ("PodMonitor", "DaemonSet", "agent"),
+        ):
+            wanted = both[monitor, f"{name}-{part}"]["spec"]["selector"]["matchLabels"].items()
+            targets = {key[1]: x["spec"].get("template", x) for key, x in both.items() if key[0] == kind}
+            assert [key for key, x in targets.items() if wanted <= x["metadata"]["labels"].items()] == [
+                f"{name}-{part}"
+            ]

@@ -69,3 +69,34 @@ def test_the_tokens_survive_an_upgrade(cluster):
     first = tokens("install")
     assert len(set(json.loads(first).values())) == 2
     assert tokens("upgrade") == first
+
+
+def test_two_releases_share_a_namespace_and_nothing_else(cluster):
+    cluster.add_namespace("shared")
+    for pool in "ab":
+        values = {"agent": {"nodeSelector": {"pool": pool}}}
+        helm("install", pool, CHART, "-n", "shared", "--kubeconfig", cluster.kubeconfig, values=values)
+    for agent, pool in zip(
+        cluster.call("GET", "/apis/apps/v1/namespaces/shared/daemonsets")["items"], "ab", strict=True
+    ):
+        pod = agent["spec"]["template"]["spec"]
+        config = cluster.call("GET", f"/api/v1/namespaces/shared/configmaps/{pool}-traintail-config")
+        assert pod["nodeSelector"]["pool"] == pool
+        assert f"/var/lib/traintail/shared_{pool}" in json.dumps(pod["volumes"])
+        assert (
+            yaml.safe_load(config["data"]["agent.yaml"])["hub"]
+            == f"http://{pool}-traintail-hub.shared.svc:9877"
+        )
+
+
+def test_the_notes_advice_for_a_pending_hub_can_be_followed_by_an_upgrade(cluster):
+    def notes(verb, values):
+        return helm(verb, "eks", CHART, "-n", "traintail", "--kubeconfig", cluster.kubeconfig, values=values)
+
+    first = notes("install", {"networkPolicy": {"enabled": True}})
+    policy = {"enabled": True, "nodeCidrs": ["10.0.0.0/16"]}
+    second = notes("upgrade", {"networkPolicy": policy, "hub": {"storage": {"className": "gp3"}}})
+    for advice in ("hub.storage.className", "networkPolicy.nodeCidrs"):
+        assert (advice in first, advice in second) == (True, False)
+    claim = cluster.call("GET", "/api/v1/namespaces/traintail/persistentvolumeclaims/eks-traintail-hub")
+    assert claim["spec"]["storageClassName"] == "gp3"

@@ -59,11 +59,42 @@ imagePullSecrets:
   - name: {{ . | quote }}
   {{- end }}
 {{- end }}
-{{- range $key, $value := pick (last .) "nodeSelector" "tolerations" "priorityClassName" }}
+nodeSelector:
+  {{- merge (dict) ((last .).nodeSelector | default dict) (dict "kubernetes.io/os" "linux") | toYaml | nindent 2 }}
+{{- range $key, $value := pick (last .) "tolerations" "priorityClassName" }}
 {{- if $value }}
 {{ dict $key $value | toYaml }}
 {{- end }}
 {{- end }}
+{{- end }}
+
+{{/* An agent's node needs one of these labels, if there are any. */}}
+{{- define "traintail.gpuNodeLabels" -}}
+{{- if .Values.agent.gpuNodeLabels }}
+{{ toYaml .Values.agent.gpuNodeLabels }}
+{{- else if .Values.agent.gpuNodesOnly }}
+- nvidia.com/gpu.present
+- feature.node.kubernetes.io/pci-10de.present
+- feature.node.kubernetes.io/pci-0300_10de.present
+- feature.node.kubernetes.io/pci-0302_10de.present
+- feature.node.kubernetes.io/amd-gpu
+- cloud.google.com/gke-accelerator
+- k8s.amazonaws.com/accelerator
+- karpenter.k8s.aws/instance-gpu-count
+- eks.amazonaws.com/instance-gpu-count
+- kubernetes.azure.com/accelerator
+{{- end }}
+{{- end }}
+
+{{/* This is empty unless agents read only training pods. Values that choose nodes or pods get all that they choose. */}}
+{{- define "traintail.trainingOnly" -}}
+{{- $select := .Values.agent.select | default dict }}
+{{- $hasChosen := or .Values.agent.gpuNodesOnly (hasKey .Values.agent "gpuNodeLabels") }}
+{{- range concat ($select.namespaces | default list) ($select.labels | default list) ($select.annotations | default list) }}
+{{- $hasChosen = or $hasChosen (not (hasPrefix "!" .)) }}
+{{- end }}
+{{- $wanted := toString $select.trainingOnly }}
+{{- if or (eq $wanted "true") (and (eq $wanted "auto") (not $hasChosen)) }}true{{ end }}
 {{- end }}
 
 {{/* Takes the root and the scheme. */}}
@@ -115,6 +146,7 @@ capabilities:
   configMap: {name: {{ include "traintail.name" . }}-rules}
 {{- end }}
 {{- with .Values.hub.tlsSecret }}
+{{- /* `items` hides the hub's key. A mount with subPath would too, but the kubelet never updates one. */}}
 - name: tls
   secret:
     secretName: {{ . | quote }}

@@ -17,6 +17,10 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [get]
+  # A Ray pod names only its cluster, whose owner is the RayJob.
+  - apiGroups: [ray.io]
+    resources: [rayclusters]
+    verbs: [get]
   {{- if .Values.agent.podStatus }}
   # A pod's status tells how its trainer ended.
   - apiGroups: [""]

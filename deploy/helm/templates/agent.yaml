@@ -23,15 +23,19 @@ spec:
     spec:
       {{- include "traintail.podSettings" (list . .Values.agent) | nindent 6 }}
       serviceAccountName: {{ $name }}-agent
-      {{- with .Values.agent.gpuNodeLabels }}
       affinity:
         nodeAffinity:
           requiredDuringSchedulingIgnoredDuringExecution:
             nodeSelectorTerms:
-              {{- range . }}
-              - matchExpressions: [{key: {{ . | quote }}, operator: Exists}]
+              {{- range include "traintail.gpuNodeLabels" . | fromYamlArray | default (list "") }}
+              - matchExpressions:
+                  # An agent tolerates the taints of these nodes, but they have no host to run it on.
+                  - {key: eks.amazonaws.com/compute-type, operator: NotIn, values: [fargate]}
+                  - {key: type, operator: NotIn, values: [virtual-kubelet]}
+                  {{- with . }}
+                  - {key: {{ . | quote }}, operator: Exists}
+                  {{- end }}
               {{- end }}
-      {{- end }}
       securityContext:
         {{- toYaml .Values.agent.podSecurityContext | nindent 8 }}
       containers:

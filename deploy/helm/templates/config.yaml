@@ -4,6 +4,9 @@
 {{- with .Values.agent.select }}
 {{- $agent = merge $agent (dict "select_namespace" .namespaces "select_label" .labels "select_annotation" .annotations) }}
 {{- end }}
+{{- if include "traintail.trainingOnly" . }}
+{{- $_ := set $agent "select_training" true }}
+{{- end }}
 {{- if and .Values.agent.podStatus (not .Values.agent.podEvents) }}
 {{- $_ := set $agent "kubernetes_events" false }}
 {{- end }}

@@ -19,6 +19,9 @@ spec:
           podSelector:
             matchLabels:
               traintail/sidecar: "true"
+        {{- range .Values.networkPolicy.nodeCidrs }}
+        - ipBlock: {cidr: {{ . | quote }}}
+        {{- end }}
         {{- with .Values.networkPolicy.from }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
