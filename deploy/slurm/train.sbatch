@@ -7,7 +7,12 @@ out=$(readlink /proc/$$/fd/1) err=$(readlink /proc/$$/fd/2)
 finish() {
   trap "" TERM
   echo "traintail: exit $1" >&2
-  traintail scan "$out" "$err" >"${out%.*}.diagnosis" 2>&1 || true
+  [ -f "$out" ] || out=$err # Either may be /dev/null.
+  [ -f "$err" ] || err=$out
+  [ -f "$out" ] || return 0
+  # Any other ending may be what tells jobs apart, as in train.101.
+  case $out in *.out | *.err | *.log | *.txt | *.stdout) stem=${out%.*} ;; *) stem=$out ;; esac
+  traintail scan "$out" "$err" >"$stem.diagnosis" 2>&1 || true
 }
 trap 'finish $?' EXIT
 trap 'echo "traintail: signal TERM" >&2; exit 143' TERM

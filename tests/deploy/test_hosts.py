@@ -99,14 +99,14 @@ def test_the_workflows_pass_actionlint():
     check("actionlint", *workflows)
 
 
-def run_batch_script(folder, **stand_ins):
-    """Returns the script's exit status. Its log is slurm-7.out."""
+def run_batch_script(folder, log="slurm-7.out", **stand_ins):
+    """Returns the script's exit status."""
     for name, script in stand_ins.items():
         (folder / name).write_text(f"#!/bin/sh\n{script}\n")
         (folder / name).chmod(0o755)
     environment = os.environ | {"PATH": f"{folder}:{os.defpath}"}
     command = ["bash", DEPLOY / "slurm/train.sbatch"]
-    with running(command, folder / "slurm-7.out", env=environment, start_new_session=True) as job:
+    with running(command, folder / log, env=environment, start_new_session=True) as job:
         return job.wait(60)
 
 
@@ -122,6 +122,28 @@ def test_the_batch_script_writes_the_wrappers_lines(tmp_path, srun, status, line
     assert run_batch_script(tmp_path, srun=srun, traintail=f'exec {TRAINTAIL} "$@"') == status
     assert (tmp_path / "slurm-7.out").read_text().splitlines() == [f"traintail: {line}" for line in lines]
     assert diagnosis in (tmp_path / "slurm-7.diagnosis").read_text()
+
+
+@pytest.mark.parametrize(
+    ("log", "diagnosis"),
+    [
+        ("train.101", "train.101.diagnosis"),
+        ("train.102.log", "train.102.diagnosis"),
+        ("j.doe/train-103", "j.doe/train-103.diagnosis"),
+    ],
+)
+def test_each_log_gets_a_diagnosis_of_its_own(tmp_path, log, diagnosis):
+    (tmp_path / log).parent.mkdir(exist_ok=True)
+    assert run_batch_script(tmp_path, log, srun="exit 3", traintail=f'exec {TRAINTAIL} "$@"') == 3
+    assert list(tmp_path.rglob("*.diagnosis")) == [tmp_path / diagnosis]
+    assert "exited with status 3" in (tmp_path / diagnosis).read_text()
+
+
+def test_the_diagnosis_lies_beside_the_errors_where_the_output_is_no_file(tmp_path):
+    script = f"srun() {{ :; }}; traintail() {{ echo $*; }}; . {DEPLOY}/slurm/train.sbatch"
+    with open(errors := tmp_path / "train.err", "w") as file:
+        subprocess.run(["bash", "-c", script], stdout=subprocess.PIPE, stderr=file, check=True, timeout=60)
+    assert (tmp_path / "train.diagnosis").read_text() == f"scan {errors} {errors}\n"
 
 
 def test_the_batch_script_keeps_its_status_and_its_last_line_without_traintail(tmp_path):
