@@ -6,6 +6,7 @@ import lzma
 import random
 import subprocess
 import sys
+import textwrap
 
 import pytest
 
@@ -136,6 +137,13 @@ def test_a_file_that_is_cut_short_is_named(name, tmp_path):
         ("a.json", json.dumps([{"what": "Killed"}], indent=1), "none of its fields"),
         ("a.csv", "when,what\n1,Killed\n", "none of its fields"),
         ("a.json", json.dumps({"events": [], "nextForwardToken": "f"}, indent=1), "none of its fields"),
+        ("a.log", "\n".join(reversed(FAILED)), "upside down"),
+        (
+            "a.log",
+            textwrap.fill(f"{'It said this: ' * 4}{traceback('KeyError: 7')}", 72),
+            "holds a traceback",
+        ),
+        ("a.eml", "Subject: help\nContent-Transfer-Encoding: base64\n\nS2lsbGVkCg==\n", "is a mail"),
         ("a.json", '{"MESSAGE": "hello"}\n{"MESSAGE": null}\n', "--all"),
         (
             "a.log",

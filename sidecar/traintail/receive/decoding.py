@@ -31,7 +31,7 @@ def otlp_protobuf(body: bytes) -> Iterator[Fields]:
 
 def otlp_json(body: bytes) -> Iterator[Fields]:
     for request in list(values_in(body.decode("utf-8-sig", "replace"))):
-        if isinstance(request, dict) and request and "resourceLogs" not in request:
+        if request and not (isinstance(request, dict) and "resourceLogs" in request):
             raise ValueError("the body has no resourceLogs; other JSON goes to /api/v1/logs")
         yield from otlp_fields(request)
 
@@ -42,6 +42,8 @@ def shippers_json(body: bytes) -> Iterator[Fields]:
         for record in value if isinstance(value, list) else [value]:
             if not isinstance(record, dict):
                 raise ValueError("each record should be a JSON object")
+            if "resourceLogs" in record:
+                raise ValueError("the body is OTLP, which goes to /v1/logs")
             yield flattened(record)
 
 

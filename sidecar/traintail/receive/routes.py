@@ -81,6 +81,8 @@ class Receiver:
 
     def _decode(self, body: bytes, request: Request, decode: Decode) -> decoding.Shipment:
         text = inflated(body, request, MOST_BODY_BYTES)
+        if text.startswith(b"\x1f\x8b"):
+            raise RefusedError("malformed", "the body is gzipped, so send `Content-Encoding: gzip`")
         try:
             return decoding.shipment_of(text, decode(text), time.time())
         except (ValueError, RecursionError) as error:

@@ -59,8 +59,10 @@ def scan(
     This raises IncompleteScanError if some text cannot be read, and `traintail.errors.UserError` if a path
     is missing or a rule is wrong.
     """
-    if not paths:
-        raise TypeError("scan() needs at least one path")
+    if not (paths and all(isinstance(path, str | os.PathLike) for path in paths)):
+        raise TypeError("scan() takes one or more paths, each as an argument of its own: scan(*paths)")
+    if not isinstance(exit_code, int | None):
+        raise TypeError("exit_code should be an int")
     logs = find_finished_logs([os.fspath(path) for path in paths], SourceOptions(job=job))
     files = [rules] if isinstance(rules, str | os.PathLike) else rules
     diagnosis = diagnose_logs(logs, load_classifier([os.fspath(file) for file in files]), exit_code=exit_code)
