@@ -12,6 +12,7 @@ from benchmarks import (
     first_day,
     flood,
     hub_load,
+    many_errors,
     scan_scaling,
     search,
     throughput,
@@ -24,6 +25,7 @@ _BASELINE_PATTERNS = Path(__file__).resolve().parents[2] / "shared/tools/baselin
 def main():
     parts = {
         "throughput": lambda: throughput.measure(logs_of(options.logs), options.patterns),
+        "errors": many_errors.measure,
         "scan": lambda: scan_scaling.measure(healthy),
         "run": lambda: daemon_speed.measure(healthy),
         "idle": lambda: daemon_idle.measure(healthy),

@@ -4,10 +4,13 @@ import functools
 import re
 
 from traintail.model import FAILING, Blame, Category, ClassInfo, Severity
+from traintail.parse.formats.format import Format, Table
 from traintail.parse.record import ChainedException
 
+Clues = tuple[tuple[str, Category], ...]
+
 # The first pattern that is found in the type's name gives the category.
-_BY_TYPE: tuple[tuple[str, Category], ...] = (
+_BY_TYPE: Clues = (
     (r"Deprecat|FutureWarning", "deprecation"),
     (r"PerformanceWarning", "performance"),
     (r"Warning$", "unknown"),
@@ -30,7 +33,7 @@ _ALL_PURPOSE = re.compile(
     r"(?:[\w.]+\.|\w+::)?(?:(?:Value|Runtime|OS|Assertion|EOF|XlaRuntime|JaxRuntime|Internal|Unknown)?Error"
     r"|Exception|runtime_error)"
 )
-_BY_WORDS: tuple[tuple[str, Category], ...] = (
+_BY_WORDS: Clues = (
     (r"(?i)out of (?:device |gpu |hbm )?memory|\boom\b|(?:gpu|device|cuda) memory|kv.cache", "gpu_memory"),
     (r"(?i)\b(?:nans?|non-?finite|not finite)\b", "numerics"),
     (
@@ -68,7 +71,7 @@ _BY_WORDS: tuple[tuple[str, Category], ...] = (
 _LOADS_WEIGHTS = re.compile(
     r", in _?(?:load|restore|resume)_(?:\w+_)?(?:checkpoint|ckpt|weights|state_dict|pretrained_model)"
 )
-_BY_LIBRARY: tuple[tuple[str, Category], ...] = (
+_BY_LIBRARY: Clues = (
     (r"/(torch/serialization|safetensors/|orbax/|checkpoint/)|checkpoint(_io|_utils|_engine)", "checkpoint"),
     (r"/(dist_checkpointing|model_loader)/", "checkpoint"),
     (r"/(huggingface_hub|requests|urllib3?|httpx|botocore|wandb|mlflow|gdown|s3fs|gcsfs)/", "remote"),
@@ -108,8 +111,14 @@ def _category_of(type_name: str, template: str, raised_in: str | None) -> Catego
 
 
 @functools.lru_cache(maxsize=1024)
-def _first(table: tuple[tuple[str, Category], ...], text: str) -> Category | None:
-    return next((category for pattern, category in table if re.search(pattern, text)), None)
+def _first(clues: Clues, text: str) -> Category | None:
+    table = _table_of(clues)
+    return next((clues[i][1] for i in table.candidates(text) if table.formats[i].regex.search(text)), None)
+
+
+@functools.cache
+def _table_of(clues: Clues) -> Table:
+    return Table(*[Format(pattern) for pattern, _ in clues], scanned=False)
 
 
 @functools.lru_cache(maxsize=1024)

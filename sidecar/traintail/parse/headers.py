@@ -28,6 +28,7 @@ _ZERO_DIGITS = str.maketrans("123456789", "0" * 9)
 _LOGGER_NAME = re.compile(rf":(?:{DATE}:)?[A-Za-z_][\w.-]{{0,80}}:(?:\d+: )?(?=\S|$)|:{DATE}:")
 
 
+@functools.lru_cache(maxsize=128)
 def strip_header(text: str, has_stamp: bool) -> tuple[str, Severity | None, int | None]:
     """Return the message, its level and its writer's rank. A line with no header has neither of those."""
     named: dict[str, str | None] = {}

@@ -115,7 +115,9 @@ def _escaped(text: str) -> str:
 
 def relaxed(pattern: str) -> str:
     """Return the whole pattern as a needle, without what Vectorscan and RE2 lack, such as lookarounds."""
-    return _relaxed(list(_parser.parse(pattern)))
+    parsed = _parser.parse(pattern)
+    needle = _relaxed(list(parsed))
+    return f"(?i:{needle})" if parsed.state.flags & re.IGNORECASE else needle
 
 
 def _relaxed(nodes: list[Any], is_last: bool = True) -> str:

@@ -1,7 +1,9 @@
 """This module splits a line where another begins: after a progress bar, or between two ranks' output."""
 
+import functools
 import itertools
 import re
+from collections.abc import Sequence
 
 from traintail.parse.formats import ALL_FORMATS
 from traintail.parse.formats.format import Format, Table
@@ -19,7 +21,8 @@ _EXCEPTION_AFTER_FRAME = re.compile(
 )
 
 
-def split_line(text: str) -> list[str]:
+@functools.lru_cache(maxsize=128)  # Each rank, and each repeat of an error, prints the same frames.
+def split_line(text: str) -> Sequence[str]:
     start = len(text) - len(text.lstrip(" |+│")) + 1  # The line's own beginning is no place to split.
     cuts: set[int] = set()
     for index in _SPLITS.candidates(text[start:]):

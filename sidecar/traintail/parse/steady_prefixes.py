@@ -58,6 +58,10 @@ class SteadyPrefixes(Struct, omit_defaults=True, gc=False):
         if text[:end].strip():
             self.candidates = [*self.candidates[1 - _MOST_PREFIXES :], text[:end]]
 
+    def is_on(self, segment: str) -> bool:
+        text = strip_prefixes(segment)[0]
+        return any(_pattern_of(prefix.example).match(text) for prefix in self.known)
+
     def strip(self, segment: str) -> Stripped | None:
         """Return None if the segment has none of the prefixes."""
         text, outer, stamp = strip_prefixes(segment)
@@ -85,6 +89,7 @@ class SteadyPrefixes(Struct, omit_defaults=True, gc=False):
         return None
 
 
+@functools.lru_cache(maxsize=128)
 def _writer(prefix: str) -> str:
     return " ".join(name for name in _NAME.findall(prefix) if not _CALENDAR.fullmatch(name))
 

@@ -57,6 +57,6 @@ LAUNCHERS = Table(
         r"(?P<process>[a-z][a-z\d-]*-(?:master|worker)-\d++ (?:pytorch|tensorflow))(?: |$)",
         "gpt-worker-0 pytorch hi",
     ),
-    Format(r'(?P<process>\{(?:\w++="[^"]*+",? ?)*+\})(?: |$)', '{pod="gpt-0", app="gpt"} hello'),  # logcli
+    Format(r'(?P<process>\{(?>(?:\w++="[^"]*+",? ?)*)\})(?: |$)', '{pod="gpt-0", app="gpt"} hello'),  # logcli
     scanned=False,
 )
