@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.logs import explained, traceback
+from tests.support.logs import explained, traceback, with_rays_report
 from tests.support.timeline import HOUR, MINUTE, Timeline, crash
 from traintail.classify.loading import load_classifier
 from traintail.cli.main import main
@@ -38,6 +38,12 @@ def run():
         (steps(1, 5) + exits(1), "failed", ["unexplained_exit"]),
         (steps(1, 5) + exits(137), "failed", ["process_killed"]),
         (steps(1, 5) + exits(139), "failed", ["segmentation_fault"]),
+        # Ray's client quotes the last steps again, and may exit with 0 although its job has failed.
+        (with_rays_report(steps(1, 20), 137) + exits(0), "failed", ["process_killed"]),
+        (with_rays_report(steps(1, 20) + CRASH, 1) + exits(0), "failed", ["shape_matmul"]),
+        (with_rays_report(CRASH, 1).removeprefix(CRASH) + exits(1), "failed", ["shape_matmul"]),
+        (with_rays_report(steps(1, 20) + CRASH, 1) + exits(1), "failed", ["shape_matmul"]),
+        (with_rays_report(steps(1, 20) + CRASH, 1) + steps(1, 9) + exits(0), "finished", ["shape_matmul"]),
         (steps(1, 5) + exits(143), "failed", ["terminated_by_signal"]),
         (steps(1, 5) + "Training complete\n" + exits(1), "failed", ["unexplained_exit"]),
         (steps(1, 5) + "\r 5%| | 5/100 [00:01<00:09]" + exits(2), "failed", ["unexplained_exit"]),

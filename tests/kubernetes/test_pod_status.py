@@ -12,6 +12,7 @@ from tests.kubernetes import operators
 from tests.kubernetes.statuses import condition, container, exited, owned_by, running, terminated
 from tests.support.daemon import daemon
 from tests.support.kubernetes import api_server
+from tests.support.logs import with_rays_report
 from tests.support.processes import free_port, wait_for
 from traintail.daemon.pod_events import PodEvents
 from traintail.daemon.rules import Rules
@@ -354,7 +355,7 @@ def test_the_charts_agent_joins_launchers_to_their_workers_and_leaves_other_pods
     node, config = Node(cluster, tmp_path), tmp_path / "agent.yaml"
     options = yaml.safe_load(rendered()["ConfigMap", "traintail-config"]["data"]["agent.yaml"])
     config.write_text(yaml.safe_dump({key: options[key] for key in options if key.startswith("select_")}))
-    ray_failure = [*STEPS, *CRASH, "Status message: Job entrypoint command failed with exit code 1"]
+    ray_failure = with_rays_report("\n".join([*STEPS, *CRASH, ""]), 1).splitlines()
     with node.agent("--config", config) as agent:
         for other in (operators.of_deployment("web"), operators.of_job("backup-29012345")):
             start(other, CRASH, 1)
@@ -367,7 +368,7 @@ def test_the_charts_agent_joins_launchers_to_their_workers_and_leaves_other_pods
         # The second submitter replaces the first, and prints its log again.
         start(operators.ray_submitter("tune", "tune-b7x2k", "bbbbb"), ray_failure, 1)
         start(operators.ray_submitter("tune", "tune-b7x2k", "ccccc"), ray_failure, 0)
-        start(operators.ray_submitter("tune", "tune-q9z4m", "ddddd"), ray_failure, 1)
+        start(operators.ray_submitter("tune", "tune-q9z4m", "ddddd"), ray_failure, 0)
         lines = [3 + len(ray_failure), 3 + 2 * len(ray_failure)]
         wait_for(lambda: sorted(run["lines"] for run in runs("tune")) == lines, "both retries")
         wait_for(lambda: len(classes(agent, "tune")) >= 2 and classes(agent, "mpi"), "the failures")

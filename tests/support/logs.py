@@ -92,3 +92,13 @@ def incident_in(log, classifier=None):
 
 def counts_in(log, classifier=None):
     return {entry["class"]: entry["count"] for entry in explained(log, classifier)["classes"]}
+
+
+def with_rays_report(log, status):
+    """Add what Ray's job client prints when the job that wrote this log has failed."""
+    report = (
+        "2026-01-01 10:00:00,123\tERR cli.py:74 -- Job 'tune-x7k2p' failed\n"
+        "2026-01-01 10:00:00,123\tINFO cli.py:88 -- Status message: Job entrypoint command failed with exit code "
+        f"{status}, last available logs (truncated to 20,000 chars):\n"
+    )
+    return log + report + "".join(log.splitlines(keepends=True)[-10:])

@@ -28,6 +28,7 @@ from traintail.reader.line_cache import CachedLine, LineCache, cache_for
 from traintail.reader.opening import opening_of
 from traintail.reader.outcomes import outcome_of_line
 from traintail.reader.progress_tracker import ProgressTracker
+from traintail.reader.quotations import without_quoted_progress
 from traintail.reader.recovery import RecoveryDetector
 from traintail.reader.state import BlockState
 
@@ -48,6 +49,7 @@ class BlockReader:
 
     def read(self, text: bytes, at: float) -> None:
         state = self.state
+        text = without_quoted_progress(text, state, self.classifier.rulebook.progress_patterns)
         block = Block(text, at, state.lines, state.line_start, state.context)
         if state.recovery.opening is None:
             state.recovery.opening = opening_of(text, state.lines, self.classifier.rulebook.progress_patterns)
@@ -228,7 +230,7 @@ class BlockReader:
         return has_more
 
     def _has_prefix(self, steady: SteadyPrefixes) -> bool:
-        return SteadyPrefixes(steady.known).strip(self._cursor.segment.decode("utf-8", "replace")) is not None
+        return steady.is_on(self._cursor.segment.decode("utf-8", "replace"))
 
     def _count(self, cached: CachedLine) -> bool:
         """Return False, with nothing counted, if the line has to be read after all to begin its tally."""

@@ -4,7 +4,7 @@ import re
 
 from traintail.logging_setup import PREFIX
 from traintail.model import FAILING
-from traintail.parse.formats.records import OTHER_WRITERS, TRACEBACK_HEADERS
+from traintail.parse.formats.records import BEFORE_A_QUOTATION, OTHER_WRITERS, TRACEBACK_HEADERS
 from traintail.parse.lines import lines_of
 from traintail.parse.progress import ProgressLine
 
@@ -17,6 +17,8 @@ def opening_of(text: bytes, lines_before: int, progress_patterns: list[str]) -> 
     room = max(_MOST_LINES - lines_before, 0)
     *segments, _ = text.split(b"\n", room)
     for segment in segments:
+        if BEFORE_A_QUOTATION in segment:  # The log begins only after the job's death.
+            return b""
         for line in lines_of(segment[:500].decode(errors="replace"), 0):
             message = line.text.strip()
             if TRACEBACK_HEADERS.any.match(message) or ProgressLine(message, progress_patterns).position():

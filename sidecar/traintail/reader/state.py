@@ -58,6 +58,7 @@ class BlockState(Struct, omit_defaults=True):
     has_launched: bool = False  # The log has had a launcher's start-up banner.
     awaited: list[AwaitedLines] = []
     prefixes: SteadyPrefixes | None = None
+    quoted_lines: int = 0  # So many of the next lines are a launcher's quotation of earlier ones.
 
 
 class Streak(Struct, omit_defaults=True):

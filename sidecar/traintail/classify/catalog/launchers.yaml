@@ -254,6 +254,22 @@ rules:
       - "ray.tune.error.TuneError: ('Trials did not complete', [train_00ff_00000])"
       - 'ray.train.base_trainer.TrainingFailedError: The Ray Train run failed. Please inspect the previous error messages for a cause.'
 
+  - id: ray_job_failed
+    title: Ray job failed
+    category: crash
+    severity: fatal
+    blame: unknown
+    role: wrapper
+    traits: [verdict]
+    patterns:
+      - "Job '[^' ]+' failed$"
+    advice: >-
+      Look earlier in the log for the entrypoint's own error, or at the status message that follows. Ray's job
+      client reports only that the job failed, and may itself exit with status 0.
+    examples:
+      - "Job 'tune-x7k2p' failed"
+      - "2026-01-01 10:00:00,123\tERR cli.py:74 -- Job 'tune-x7k2p' failed"
+
   - id: inference_engine_failed
     title: vLLM or SGLang engine died
     category: crash

@@ -49,6 +49,11 @@ HEADERS = Table(
         "[1714557600.5] [gpu7:71 :0]  ib_md.c:30  UCX  ERROR slow link",
         levels={"warning": "WARN", "error": "ERROR", "fatal": "FATAL"},
     ),
+    Format(
+        rf"(?:{DATE}\t)?<LEVEL> \w+\.py:\d+ -- ",  # Ray's command line
+        "2024-05-01 10:00:00,123\tERR cli.py:74 -- slow disk",
+        levels={"error": "ERR"},
+    ),
 )
 
 # Any other header is known by its level's word, where only fields such as a time and a name come before it.

@@ -154,3 +154,6 @@ SAMPLE_LABELS = Table(
     Format(r"<\|im_start\|>(?:user|assistant)", "<|im_start|>user"),
     Format(r"\[(?:prompt|response|completion)\]", "[response] Check your pointers."),
 )
+
+# After a line with these words, Ray's job client prints so many of the job's last lines again.
+BEFORE_A_QUOTATION, QUOTED_LINES = b", last available logs (truncated to ", 10
