@@ -1,11 +1,13 @@
 """This module holds the process's own health. Its loops write here, and the server reads."""
 
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
 
 
 @dataclass
 class Health:
     heartbeat: float  # This is when the main loop last ran.
+    started_at: float = field(default_factory=time.time)
     ready: bool = False
     scraped_at: float | None = None  # This is when the last finished scrape of /metrics began.
     files: int = 0

@@ -1,12 +1,14 @@
 """`run --slurm` and the example sbatch script, on a real Slurm of one node."""
 
 import contextlib
+import re
 import sys
 import time
 
 import pytest
 
 from tests.deploy.manifests import DEPLOY
+from tests.support.checks import check
 from tests.support.daemon import daemon
 from tests.support.needs import program
 from tests.support.processes import wait_for
@@ -222,3 +224,16 @@ def test_the_example_succeeds_or_is_cancelled(slurm, tmp_path):
         site.settle()
         assert site.daemon.api("incidents")["incidents"] == []
         assert "no failure" in (site.logs / f"slurm-{job}.diagnosis").read_text()
+
+
+def test_check_names_the_jobs_whose_logs_are_not_read(slurm, tmp_path, capfd, monkeypatch):
+    monkeypatch.setenv("SLURM_CONF", slurm.environment["SLURM_CONF"])
+    slurm.wait_for_end(slurm.submit(tmp_path, "--output=train.out", "--wrap", "true"))
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+
+    def unread(path):
+        found = check(capfd, path, "--slurm")
+        assert "squeue shows" in found["ok slurm"]
+        return int(re.search(r"logs of (\d+) job|$", found.get("warning slurm", ""))[1] or 0)
+
+    assert unread(elsewhere) == unread(tmp_path) + 1

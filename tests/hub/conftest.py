@@ -1,8 +1,12 @@
+import contextlib
 import uuid
 
 import pytest
 
-from tests.hub.parts import running_hub
+from tests.hub.parts import TOKEN, running_hub
+from traintail.hub.client import HubClient
+from traintail.hub.options import ClientOptions
+from traintail.hub.outbox import Outbox
 from traintail.store.database import Database
 
 
@@ -23,3 +27,20 @@ def database():
     database = Database()
     yield database
     database.close()
+
+
+@pytest.fixture
+def outbox(database):
+    return Outbox(database)
+
+
+@pytest.fixture
+def connect():
+    with contextlib.ExitStack() as stack:
+
+        def client(url, kind=HubClient, **options):
+            return stack.enter_context(
+                contextlib.closing(kind(ClientOptions(**{"hub": url, "hub_token": TOKEN} | options)))
+            )
+
+        yield client

@@ -60,3 +60,11 @@ def post(hub, content, path=wire.INGEST_PATH, token=TOKEN, encoding="gzip"):
 
 def changed(reading, **origin):
     return structs.replace(reading, origin=structs.replace(reading.origin, **origin))
+
+
+def flush(uploader, outbox, most=30):
+    for _ in range(most):
+        uploader.exchange(0.0)
+        if outbox.waiting() is None:
+            return True
+    return False

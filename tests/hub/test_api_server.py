@@ -6,6 +6,7 @@ import pytest
 
 from tests.hub.parts import RANK_LOGS
 from tests.kubernetes.statuses import exited, running
+from tests.support.checks import check
 from tests.support.daemon import daemon
 from tests.support.kubernetes import api_server
 from tests.support.processes import free_port
@@ -185,3 +186,19 @@ def test_an_agent_reads_a_resubmitted_job_as_two_and_passes_over_a_system_pod(cl
         assert [(each["job"], each["pod"]) for each in incidents] == [("gpt-2", "gpt-2-gpu-pool-1")] * 2
         assert agent.api("jobs")["total"] == 2
         assert agent.said().count("needs `list` and `watch` on pods") == 1
+
+
+def test_check_names_the_permissions_that_are_missing_and_the_jobs_that_it_finds(
+    cluster, tmp_path, capfd, monkeypatch
+):
+    for name, value in cluster.variables.items():
+        monkeypatch.setenv(name, value)
+    (path,) = log_paths(cluster, manifest("odd-name", {PYTORCH: "checked"}))
+    (log := tmp_path / path[1:]).parent.mkdir(parents=True)
+    log.touch()
+    found = check(capfd, tmp_path, "--kubernetes", "--service-account", cluster.folder / "agent")
+    assert "1 job: checked" in found["ok logs"]
+    assert (
+        "may not list pods or watch pods or get rayclusters or create events." in found["warning kubernetes"]
+    )
+    assert "ca.crt" in check(capfd, "--kubernetes", "--service-account", tmp_path)["FAILED kubernetes"]

@@ -5,7 +5,6 @@ import pytest
 from tests.hub.parts import running_hub, running_reader, with_token
 from tests.support.daemon import daemon
 from tests.support.processes import free_port, traintail
-from traintail.cli import learn
 from traintail.cli.main import main
 from traintail.store.state_folder import open_state
 
@@ -61,7 +60,7 @@ def test_learn_says_why_the_hub_took_nothing(old, hub):
 
 
 def test_only_the_daemon_writes_while_it_holds_the_state(tmp_path, old, monkeypatch, capfd):
-    monkeypatch.setattr(learn, "_WAIT_SECONDS", 0.0)
+    monkeypatch.setattr("traintail.store.requests._WAIT_SECONDS", 0.0)
     with open_state(tmp_path / "state") as database:
         assert main(["learn", str(old), "--state", str(tmp_path / "state")]) == 2
         assert "took nothing in time" in capfd.readouterr().err

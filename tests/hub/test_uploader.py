@@ -1,48 +1,20 @@
 import contextlib
 import http.server
 import shutil
-import subprocess
 import threading
 import time
 
 import pytest
 
-from tests.hub.parts import TOKEN, running_hub
-from tests.support.needs import program
+from tests.hub.parts import flush
 from tests.support.processes import free_port, traintail
 from tests.support.readings import NOISE, reading
 from traintail.hub.client import DeliveryError, HubClient
-from traintail.hub.options import ClientOptions
 from traintail.hub.outbox import Outbox
 from traintail.hub.uploader import Uploader
 from traintail.model import Batch, Progress
 from traintail.store.database import Database
 from traintail.store.reader_state import counters
-
-
-@pytest.fixture
-def outbox(database):
-    return Outbox(database)
-
-
-@pytest.fixture
-def connect():
-    with contextlib.ExitStack() as stack:
-
-        def client(url, kind=HubClient, **options):
-            return stack.enter_context(
-                contextlib.closing(kind(ClientOptions(**{"hub": url, "hub_token": TOKEN} | options)))
-            )
-
-        yield client
-
-
-def flush(uploader, outbox, most=30):
-    for _ in range(most):
-        uploader.exchange(0.0)
-        if outbox.waiting() is None:
-            return True
-    return False
 
 
 def dropped(outbox):
@@ -148,31 +120,6 @@ def test_a_state_that_was_restored_from_a_copy_is_not_taken_for_a_repeat(hub, jo
             outbox.commit(Batch([reading(job, time.time(), NOISE)]), 0)
             assert flush(Uploader(outbox, connect(hub.url), "r"), outbox)
     assert hub.metric("traintail_events_total", training_job=job) == 2
-
-
-def test_tls_works_with_the_given_ca_and_not_without(tmp_path, outbox, connect, capfd):
-    def certificate(name, *more):
-        new = [
-            program("openssl"),
-            "req",
-            "-x509",
-            "-nodes",
-            "-newkey",
-            "ec",
-            "-pkeyopt",
-            "ec_paramgen_curve:P-256",
-        ]
-        files = ["-subj", f"/CN={name}", "-keyout", f"{name}.key", "-out", f"{name}.crt"]
-        subprocess.run([*new, *files, *more], cwd=tmp_path, check=True, capture_output=True)
-
-    certificate("ca", "-addext", "keyUsage=critical,keyCertSign")
-    certificate("hub", "-CA", "ca.crt", "-CAkey", "ca.key", "-addext", "subjectAltName=IP:127.0.0.1",
-                "-addext", "basicConstraints=CA:FALSE")  # fmt: skip
-    outbox.commit(Batch([reading("a", time.time(), NOISE)]), 0)
-    with running_hub(tmp_path, "--tls-cert", tmp_path / "hub.crt", "--tls-key", tmp_path / "hub.key") as hub:
-        assert not flush(Uploader(outbox, connect(hub.url), "r"), outbox, most=2)
-        assert "--hub-ca" in capfd.readouterr().err
-        assert flush(Uploader(outbox, connect(hub.url, hub_ca=str(tmp_path / "ca.crt")), "r"), outbox)
 
 
 @pytest.mark.parametrize(

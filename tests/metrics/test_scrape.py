@@ -61,7 +61,11 @@ def cluster(ledger):
 
 def test_the_scrape_is_the_golden_one(cluster):
     text = re.sub(r'(ledger|version|incident)="[^"]+"', r'\1="..."', scrape(cluster))
-    text = re.sub(r"(?m)^(# HELP|traintail_cpu_seconds_total|traintail_resident_memory_bytes) .*\n", "", text)
+    text = re.sub(
+        r"(?m)^(# HELP|traintail_cpu_seconds_total|traintail_resident_memory_bytes|traintail_start_timestamp_seconds) .*\n",
+        "",
+        text,
+    )
     text = "".join(sorted(text.splitlines(keepends=True)))
     if os.environ.get("UPDATE_GOLDEN"):
         GOLDEN.write_text(text)

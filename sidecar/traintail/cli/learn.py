@@ -1,8 +1,6 @@
 """`traintail learn` marks the classes in old logs as known, so that they do not page as new."""
 
 import contextlib
-import sqlite3
-import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Annotated
 
@@ -19,13 +17,9 @@ from traintail.report.terminal import progress_bar
 from traintail.scanning import read_logs
 from traintail.sources.finished import FinishedLog, find_finished_logs
 from traintail.sources.options import SourceOptions
-from traintail.store.learn_requests import apply_requests, leave_request
-from traintail.store.ledger import Ledger
 from traintail.store.options import StateOptions
-from traintail.store.state_folder import StateInUseError, open_state
+from traintail.store.requests import apply_unless_in_use, leave_request, wait_until_applied
 from traintail.store.tallies import add_tally
-
-_WAIT_SECONDS = 60.0
 
 
 class Options(SourceOptions, RuleOptions, StateOptions, ClientOptions):
@@ -65,31 +59,14 @@ def _learner(options: Options) -> Iterator[Callable[[list[Tally]], None]]:
             send_known_classes(client, [])
             yield lambda tallies: send_known_classes(client, tallies)
     else:
-        _apply_unless_in_use(options)
+        apply_unless_in_use(options.state_folder(), options.limits())
         yield lambda tallies: _learn_in_state(options, tallies)
 
 
 def _learn_in_state(options: Options, tallies: list[Tally]) -> None:
-    folder, deadline = options.state_folder(), time.monotonic() + _WAIT_SECONDS
+    folder = options.state_folder()
     try:
         request = leave_request(folder, tallies)
     except OSError as error:
         raise UserError(f"cannot write the state in {folder}: {error.strerror}") from None
-    try:
-        while request.exists():
-            if time.monotonic() > deadline:
-                raise UserError(
-                    f"the traintail that uses {folder} took nothing in time; is it stuck or older?"
-                )
-            _apply_unless_in_use(options)
-            time.sleep(0.1)
-    finally:
-        request.unlink(missing_ok=True)
-
-
-def _apply_unless_in_use(options: Options) -> None:
-    try:
-        with contextlib.suppress(StateInUseError), open_state(options.state_folder()) as database:
-            apply_requests(Ledger(database, options.limits()), time.time())
-    except sqlite3.Error as error:
-        raise UserError(f"cannot write the state in {options.state_folder()}: {error}") from None
+    wait_until_applied(request, options.limits())

@@ -5,7 +5,7 @@ import os
 from pydantic import Field
 
 from traintail.errors import UserError
-from traintail.notify.options import PLAIN_IN_WORDS, RouteOptions
+from traintail.notify.options import RouteOptions
 
 
 class Options(RouteOptions):
@@ -18,20 +18,13 @@ class Options(RouteOptions):
 
 
 def main(options: Options) -> int:
-    from traintail.notify.message import compose
     from traintail.notify.routes import routes_of
 
     if not (routes := routes_of(options, os.environ)):
         raise UserError("there is no route to test: give --notify URL, or --config FILE with `routes`")
     failures = 0
     for route in routes:
-        body = f"The route {route.name} works. This was sent from {os.uname().nodename}."
-        message = compose("Test message from traintail", body, link=options.page_url)
-        recipient = route.recipient(options.namespace or "", options.owner)
-        if recipient is None:
-            failure: str | None = f"its URL needs a name from --owner or --namespace, of {PLAIN_IN_WORDS}"
-        else:
-            failure = route.send(message, recipient)
+        failure = route.send_test(options.namespace or "", options.owner, options.page_url)
         print(f"{route.name}: {f'failed: {failure}' if failure else 'sent'}")
         failures += bool(failure)
     return int(bool(failures))

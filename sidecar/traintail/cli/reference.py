@@ -20,6 +20,7 @@ Each option can be given in three ways. A flag goes before a variable, and that 
 
 - One file can serve all commands, and each takes the keys that it knows. A key that none knows is an error.
   `format` and `out` mean something else to each command, so give those as flags.
+- `check` takes every option of `run` and of `hub`, as well as its own.
 - A `TIME` is seconds, or has a unit: `500ms`, `90s`, `15m`, `6h`, `30d`, `2w`.
 - An option with no value below is a switch. One that is on by default has a flag that begins with `--no-`.
 - A mistake gives one line and exit status 2. `TRAINTAIL_DEBUG=1` adds the traceback of a fault of ours.
@@ -30,7 +31,7 @@ Each option can be given in three ways. A flag goes before a variable, and that 
 def markdown() -> str:
     rows: dict[tuple[str, str], list[str]] = {}
     for command in COMMANDS:
-        for key, field in command_module(command).Options.model_fields.items():
+        for key, field in _own_fields(command).items():
             rows.setdefault((key, _row(key, field)), []).append(command)
     groups: dict[tuple[str, ...], list[str]] = {}
     for (_, row), commands in sorted(rows.items()):
@@ -41,6 +42,12 @@ def markdown() -> str:
         lines += ["", "## " + ", ".join(f"`{command}`" for command in group), ""]
         lines += ["| Key | Value | Default | Meaning |", "|---|---|---|---|", *groups[group]]
     return "\n".join(lines)
+
+
+def _own_fields(command: str) -> dict[str, FieldInfo]:
+    fields = command_module(command).Options.model_fields
+    checked = {*_own_fields("run"), *_own_fields("hub")} if command == "check" else set()
+    return {key: field for key, field in fields.items() if key not in checked}
 
 
 def _row(key: str, field: FieldInfo) -> str:

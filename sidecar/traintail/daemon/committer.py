@@ -16,8 +16,8 @@ from traintail.health import Health
 from traintail.model import Batch
 from traintail.sources.source import PollResult
 from traintail.store.database import Database
-from traintail.store.learn_requests import apply_requests
 from traintail.store.ledger import Ledger
+from traintail.store.requests import apply_requests
 from traintail.store.state_folder import is_storage_error, stop_if_damaged
 from traintail.store.variants import stored_examples
 

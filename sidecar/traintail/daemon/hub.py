@@ -9,7 +9,7 @@ import time
 
 from pydantic import Field
 
-from traintail.config import Duration
+from traintail.config import BaseOptions, Duration
 from traintail.daemon.messages import messaging
 from traintail.health import Health
 from traintail.hub.batch_applier import BatchApplier
@@ -33,7 +33,7 @@ _GATHER_SECONDS = 0.05  # Requests that come within this time share a transactio
 _DOWNTIME_SECONDS = 10.0
 
 
-class HubOptions(TokenOptions, StateOptions, ServeOptions, RouteOptions):
+class ReaderTimeoutOptions(BaseOptions):
     reader_timeout: Duration = Field(
         validate_default=True,
         default="2m",
@@ -42,6 +42,10 @@ class HubOptions(TokenOptions, StateOptions, ServeOptions, RouteOptions):
         title="TIME",
         description="Silence after which a reader that said no goodbye is reported.",
     )
+
+
+class HubOptions(TokenOptions, StateOptions, ServeOptions, RouteOptions, ReaderTimeoutOptions):
+    pass
 
 
 class Hub:

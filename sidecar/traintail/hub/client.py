@@ -8,6 +8,7 @@ import msgspec
 from traintail.errors import UserError
 from traintail.hub.options import ClientOptions
 from traintail.hub.wire import MessageT, pack
+from traintail.renewed_files import Renewed
 
 _TIMEOUT = httpx.Timeout(30.0, connect=5.0)
 
@@ -30,12 +31,16 @@ class HubClient:
         headers = {"Content-Type": "application/json", "Content-Encoding": "gzip"}
         if options.hub_token:
             headers["Authorization"] = f"Bearer {options.hub_token}"
-        # A trainer's environment often names a proxy to the internet, which cannot reach a hub.
-        self._http = httpx.Client(headers=headers, verify=_trust(options), timeout=_TIMEOUT, trust_env=False)
+
+        def connect() -> httpx.Client:
+            # A trainer's environment often names a proxy to the internet, which cannot reach a hub.
+            return httpx.Client(headers=headers, verify=_trust(options), timeout=_TIMEOUT, trust_env=False)
+
+        self._http = Renewed([options.hub_ca], connect)
 
     def post(self, path: str, message: object, answer: type[MessageT]) -> MessageT:
         try:
-            response = self._http.post(self.url + path, content=pack(message))
+            response = self._http.current().post(self.url + path, content=pack(message))
         except (httpx.HTTPError, httpx.InvalidURL, OSError, UnicodeError) as error:
             hint = " (give its CA with --hub-ca)" if "CERTIFICATE_VERIFY_FAILED" in str(error) else ""
             raise DeliveryError(f"{str(error) or type(error).__name__}{hint}") from None
@@ -47,7 +52,7 @@ class HubClient:
             raise DeliveryError("the answer is not a hub's") from None
 
     def close(self) -> None:
-        self._http.close()
+        self._http.current().close()
 
 
 def _trust(options: ClientOptions) -> ssl.SSLContext:

@@ -56,7 +56,7 @@ class Ingest:
         applied = await asyncio.wrap_future(self._inbox.submit(delivery, size))
         heartbeat = self._applier.reader_timeout / 4
         gather = min(max(1.0, self._applier.active_readers / _ROUTINE_PER_SECOND), heartbeat)
-        return Receipt(applied, received_at, time.time(), gather, heartbeat, warning)
+        return Receipt(applied, received_at, time.time(), gather, heartbeat, warning, self._applier.hub_id)
 
     async def _learn(self, request: Request) -> Learned:
         learning, size, warning = await self._read(request, LearnRequest)

@@ -10,9 +10,11 @@ from typing import NamedTuple
 
 from msgspec import json
 
+from traintail.hub import sent_readings
 from traintail.hub.bounds import fit
 from traintail.hub.merging import Priority, merge_readings, split_reading
 from traintail.hub.shedding import held_bytes, make_room, queue
+from traintail.hub.wire import Acknowledgement
 from traintail.model import Batch, Reading
 from traintail.store.database import Database, give_back_free_pages
 from traintail.store.reader_state import add_to_counters, save_reader_state
@@ -65,6 +67,22 @@ class Outbox:
     def renew_identity(self) -> None:
         with self.database.transaction() as db:
             db.execute("UPDATE outbox_state SET reader_id = lower(hex(randomblob(12)))")
+            sent_readings.begin_anew(db, self.acknowledged().hub)
+
+    def acknowledged(self) -> Acknowledgement:
+        with self.database.writer() as db:
+            return sent_readings.last_acknowledgement(db)
+
+    def change_hub(self, hub: str) -> None:
+        """Forget what the last hub took. It may still run, and both hubs would then count the same events."""
+        with self.database.transaction() as db:
+            sent_readings.begin_anew(db, hub)
+
+    def queue_again(self, applied: int, now: float) -> sent_readings.Resent:
+        """Queue what a restored hub lacks. Such a hub has not applied the sealed batch either."""
+        with self.database.transaction() as db:
+            self.unseal()
+            return sent_readings.queue_again(db, applied, now)
 
     def waiting(self) -> Priority | None:
         """Return the highest priority among the waiting readings, or None if the outbox is empty."""
@@ -83,9 +101,11 @@ class Outbox:
             rows = db.execute("SELECT reading FROM outbox WHERE is_sealed ORDER BY id").fetchall()
         return SealedBatch(number, [row["reading"] for row in rows])
 
-    def settle(self, *, dropped: bool = False) -> None:
-        """Delete the sealed batch, because the hub has it or will never accept it."""
+    def settle(self, acknowledgement: Acknowledgement | None = None, *, dropped: bool = False) -> None:
+        """Take the sealed batch out of the queue, because the hub has it or will never accept it."""
         with self.database.transaction() as db:
+            if acknowledgement:
+                sent_readings.keep_sealed(db, acknowledgement, self._max_bytes // 2)
             readings = db.execute("DELETE FROM outbox WHERE is_sealed").rowcount
             add_to_counters(db, {"outbox_dropped": readings} if dropped else {"outbox_delivered": 1})
             give_back_free_pages(db)

@@ -69,10 +69,10 @@ class _Sender(threading.Thread):
             self._outbox.changed.wait(wait - _LEAST_WAIT_SECONDS)
 
     def _flush_step(self) -> bool:
-        """Try one exchange, and tell whether the flush is done. The goodbye is tried only once."""
+        """Try one exchange, and tell whether the flush is done. A failed goodbye is not repeated."""
         if self._outbox.waiting() is None:
             self._uploader.exchange(time.monotonic(), goodbye=True)
-            return True
+            return self._outbox.waiting() is None  # The answer may show that a restored hub lacks something.
         if not self._uploader.exchange(time.monotonic()):
             self.abandoned.wait(_RETRY_SECONDS)
         return False

@@ -11,7 +11,7 @@ from traintail import __version__
 from traintail.hub.client import DeliveryError, HubClient
 from traintail.hub.merging import Priority
 from traintail.hub.outbox import Outbox, SealedBatch
-from traintail.hub.wire import BATCH_BYTES, INGEST_PATH, VERSION, Delivery, Reader, Receipt
+from traintail.hub.wire import BATCH_BYTES, INGEST_PATH, VERSION, Acknowledgement, Delivery, Reader, Receipt
 from traintail.logging_setup import warn_once
 
 logger = logging.getLogger(__name__)
@@ -56,14 +56,7 @@ class Uploader:
                 return False
             self._halve_or_drop(sealed, error)
             return True
-        if sealed:
-            self._outbox.settle()
-            self._batch_bytes, self._backoff = min(2 * self._batch_bytes, BATCH_BYTES), 0.0
-        elif self.receipt.applied > self._outbox.identity()[1]:
-            logger.warning(
-                "the hub knows later batches from this state, which must be a copy; going on under a new id"
-            )
-            self._outbox.renew_identity()
+        self._act_on(self.receipt, sealed)
         is_large = sealed is not None and sum(map(len, sealed.readings)) > self._batch_bytes // 4
         is_empty = self._outbox.waiting() is None
         self._has_more = not is_empty and (sealed is None or is_large or self._batch_bytes < BATCH_BYTES)
@@ -72,9 +65,38 @@ class Uploader:
             self._last_error, self._backoff = None, 0.0
         return True
 
+    def _act_on(self, receipt: Receipt, sealed: SealedBatch | None) -> None:
+        """Settle the batch, or mend a difference between what the hub has and what it was given."""
+        if receipt.hub != (known := self._outbox.acknowledged().hub):
+            if known and receipt.hub:
+                logger.warning(
+                    f"{self._client.url} is another hub than before, or has a new state; "
+                    "what was delivered earlier is not sent to it"
+                )
+            self._outbox.change_hub(receipt.hub)
+        if receipt.applied < self._outbox.acknowledged().number:
+            resent = self._outbox.queue_again(receipt.applied, self._clock())
+            rest = "" if resent.is_everything else "; the rest is no longer kept, and is lost"
+            logger.warning(
+                "the hub has lost batches that it had acknowledged, as after a restore; "
+                f"readings that are sent again: {resent.readings:,}{rest}"
+            )
+        elif sealed:
+            # A hub without an id is of an earlier release, and cannot say that it was restored.
+            taken = Acknowledgement(receipt.hub, sealed.number, receipt.replied_at)
+            self._outbox.settle(taken if receipt.hub else None)
+            self._batch_bytes, self._backoff = min(2 * self._batch_bytes, BATCH_BYTES), 0.0
+        elif receipt.applied > self._outbox.identity()[1]:
+            logger.warning(
+                "the hub knows later batches from this state, which must be a copy; going on under a new id"
+            )
+            self._outbox.renew_identity()
+
     def _send(self, sealed: SealedBatch | None, goodbye: bool) -> Receipt:
         reader = Reader(self._outbox.identity()[0], self._name, __version__)
-        message = to_builtins(Delivery(VERSION, reader, clock_offset=self.clock_offset, goodbye=goodbye))
+        delivery = Delivery(VERSION, reader, clock_offset=self.clock_offset, goodbye=goodbye)
+        delivery.acknowledged = self._outbox.acknowledged()
+        message = to_builtins(delivery)
         if sealed:
             message |= {"number": sealed.number, "readings": [Raw(text) for text in sealed.readings]}
         sent_at = self._clock()

@@ -35,6 +35,14 @@ class Reader(Struct, frozen=True):
     version: Annotated[str, Meta(max_length=64)]
 
 
+class Acknowledgement(Struct, frozen=True):
+    """This is the last batch that a hub said it had. If that hub now lacks it, the hub was restored."""
+
+    hub: Annotated[str, Meta(max_length=64)]
+    number: Annotated[int, Meta(ge=0, le=2**53)]
+    time: float  # This uses the hub's clock.
+
+
 class Delivery(Struct, omit_defaults=True):
     """A delivery carries one numbered batch. With no number and no readings, it is a heartbeat."""
 
@@ -45,6 +53,7 @@ class Delivery(Struct, omit_defaults=True):
     # Adding these seconds to the reader's clock gives the hub's.
     clock_offset: Annotated[float, Meta(ge=-MAX_CLOCK_OFFSET, le=MAX_CLOCK_OFFSET)] = 0.0
     goodbye: bool = False
+    acknowledged: Acknowledgement | None = None
 
 
 class Receipt(Struct):
@@ -54,6 +63,7 @@ class Receipt(Struct):
     batch_seconds: float  # The reader should gather readings that are not urgent for this long.
     heartbeat_seconds: float
     warning: str = ""  # The hub applied the batch, but did not know some of its values.
+    hub: str = ""  # This is the id of the hub's state, which a backup shares and another hub does not.
 
 
 class LearnRequest(Struct):

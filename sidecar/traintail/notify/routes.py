@@ -1,5 +1,6 @@
 """A route decides which messages it takes and for whom, and hands them to Apprise."""
 
+import os
 import re
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
@@ -8,8 +9,8 @@ import apprise
 
 from traintail.errors import UserError
 from traintail.model import Audience
-from traintail.notify.message import Message
-from traintail.notify.options import PLAIN_NAME, NotifyOptions, RouteSpec
+from traintail.notify.message import Message, compose
+from traintail.notify.options import PLAIN_IN_WORDS, PLAIN_NAME, NotifyOptions, RouteSpec
 
 Recipient = dict[str, str]  # These names fill the route's URL.
 
@@ -63,6 +64,13 @@ class Route:
         if "connection error" in said.lower():
             return "the receiver cannot be reached, or does not answer"
         return "the receiver did not take the message"
+
+    def send_test(self, namespace: str, owner: str | None, link: str | None) -> str | None:
+        """Send a test message, and return why it failed."""
+        if (recipient := self.recipient(namespace, owner)) is None:
+            return f"its URL needs a name from --owner or --namespace, of {PLAIN_IN_WORDS}"
+        body = f"The route {self.name} works. This was sent from {os.uname().nodename}."
+        return self.send(compose("Test message from traintail", body, link=link), recipient)
 
     def _services(self, recipient: Recipient) -> apprise.Apprise:
         # A message that was queued for an earlier URL of this route may lack a name.

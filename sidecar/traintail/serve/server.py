@@ -17,6 +17,7 @@ from traintail.classify.pasted import PasteReader
 from traintail.classify.rulebook import Rulebook
 from traintail.errors import UserError
 from traintail.health import Health
+from traintail.renewed_files import Renewed
 from traintail.serve.access import Access, grants_of, loopback_name
 from traintail.serve.app import make_app
 from traintail.serve.metrics import Exporter
@@ -116,8 +117,20 @@ def _configure(app: ASGIApp, options: ServeOptions) -> uvicorn.Config:
     )
     config.load()
     if options.tls_cert:
-        config.ssl = _tls_context(options.tls_cert, options.tls_key)
+        config.ssl = _renewing_context(options.tls_cert, options.tls_key)
     return config
+
+
+def _renewing_context(certificate: str, key: str | None) -> ssl.SSLContext:
+    """Return a context that gives each new connection the certificate that is in the files by then."""
+    files = Renewed([certificate, key], lambda: _tls_context(certificate, key))
+
+    def use_current(connection: ssl.SSLSocket | ssl.SSLObject, *_: object) -> None:
+        connection.context = files.current()
+
+    context = files.current()
+    context.sni_callback = use_current  # OpenSSL calls it also for a client that names no server.
+    return context
 
 
 def _tls_context(certificate: str, key: str | None) -> ssl.SSLContext:

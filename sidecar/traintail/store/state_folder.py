@@ -17,7 +17,7 @@ from traintail.store.reader_state import add_to_counters
 logger = logging.getLogger(__name__)
 
 DATABASE_NAME = "traintail.db"
-_LOCK_NAME = "traintail.lock"
+LOCK_NAME = "traintail.lock"
 
 
 class StateInUseError(UserError):
@@ -27,20 +27,37 @@ class StateInUseError(UserError):
 @contextlib.contextmanager
 def open_state(folder: Path | str) -> Iterator[Database]:
     folder = Path(folder)
-    with contextlib.ExitStack() as stack:
-        try:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            lock = os.open(folder / _LOCK_NAME, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
-            stack.callback(os.close, lock)
-            _take_lock(lock, folder)
+    with locked(folder, "choose another --state"):
+        with _naming_the_folder(folder):
             database = _open(folder / DATABASE_NAME)
-        except (OSError, sqlite3.Error) as error:
-            reason = (
-                "not a folder" if isinstance(error, FileExistsError) else getattr(error, "strerror", error)
-            )
-            raise UserError(f"cannot keep state in {folder}: {reason}; choose another --state") from None
-        stack.callback(database.close)
-        yield database
+        with contextlib.closing(database):
+            yield database
+
+
+@contextlib.contextmanager
+def locked(folder: Path, advice_if_in_use: str) -> Iterator[None]:
+    with contextlib.ExitStack() as stack:
+        with _naming_the_folder(folder):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            lock = os.open(folder / LOCK_NAME, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
+            stack.callback(os.close, lock)
+            _take_lock(lock, folder, advice_if_in_use)
+        yield
+
+
+def give_to_folders_owner(path: Path) -> None:
+    """Let the daemon use a file that a command made, since that command may have been run as root."""
+    with contextlib.suppress(PermissionError):
+        os.chown(path, path.parent.stat().st_uid, -1, follow_symlinks=False)
+
+
+def set_aside(path: Path, why: str) -> Path:
+    """Rename a database with its log files, which would corrupt another database of the same name."""
+    aside = f"{path}.{why}-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
+    for suffix in ("-wal", "-shm", "-journal", ""):
+        with contextlib.suppress(FileNotFoundError):
+            os.rename(f"{path}{suffix}", aside + suffix)
+    return Path(aside)
 
 
 def is_damage(error: sqlite3.Error) -> bool:
@@ -59,14 +76,22 @@ def stop_if_damaged(error: sqlite3.Error, database: Database) -> None:
         raise UserError(f"{database.path} is corrupt; the next start sets it aside") from None
 
 
-def _take_lock(lock: int, folder: Path) -> None:
+@contextlib.contextmanager
+def _naming_the_folder(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.Error) as error:
+        reason = "not a folder" if isinstance(error, FileExistsError) else getattr(error, "strerror", error)
+        raise UserError(f"cannot keep state in {folder}: {reason}; choose another --state") from None
+
+
+def _take_lock(lock: int, folder: Path, advice: str) -> None:
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
         holder = os.pread(lock, 20, 0).strip()
         who = f" (process {holder.decode()})" if holder.isdigit() else ""
-        complaint = f"{folder} is in use by another traintail{who}; choose another --state"
-        raise StateInUseError(complaint) from None
+        raise StateInUseError(f"{folder} is in use by another traintail{who}; {advice}") from None
     except OSError as error:  # This happens on Lustre that is mounted without `flock`.
         logger.warning(f"cannot lock {folder} ({error.strerror}): make sure that no other traintail uses it")
     with contextlib.suppress(OSError):
@@ -84,10 +109,7 @@ def _open(path: Path) -> Database:
     except sqlite3.DatabaseError as error:
         if not is_damage(error):
             raise
-    aside = f"{path}.corrupt-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
-    for suffix in ("-wal", "-shm", "-journal", ""):
-        with contextlib.suppress(FileNotFoundError):
-            os.rename(f"{path}{suffix}", aside + suffix)
+    aside = set_aside(path, "corrupt")
     logger.error(
         f"{path} is corrupt and was set aside as {aside}; counts start again, and old logs page nobody"
     )

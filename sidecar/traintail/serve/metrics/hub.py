@@ -32,6 +32,9 @@ HUB = [
     counter(
         "hub_repeated_batches", "Batches that came again after a lost answer, and were not applied twice."
     ),
+    counter(
+        "hub_missing_batches", "Batches that readers had delivered and the hub lacked, as after a restore."
+    ),
     counter("hub_unknown_values", "Values from a later release's readers that were replaced or dropped."),
     Metric(
         "traintail_hub_refused_total",
@@ -51,6 +54,7 @@ OUTBOX = [
         value=f"coalesce(max({_NOW} - min(queued_at), 0), 0)",
     ),
     counter("outbox_delivered", "Batches that the hub has taken."),
+    counter("outbox_resent", "Readings that were queued again, since a restored hub lacked them."),
     counter("outbox_failures", "Requests to the hub that failed."),
     counter("outbox_folded", "Readings folded into another of their source, since the outbox was full."),
     counter(

@@ -24,6 +24,7 @@ PROCESS = [
     Metric(
         "traintail_build_info", "1, with the version.", ("version",), f"(SELECT '{__version__}' AS version)"
     ),
+    Metric("traintail_start_timestamp_seconds", "When this process started.", health=lambda h: h.started_at),
     Metric(
         "traintail_heartbeat_timestamp_seconds",
         "When the main loop last came round.",

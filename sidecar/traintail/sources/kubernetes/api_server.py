@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 import msgspec
 
 from traintail.errors import UserError
+from traintail.renewed_files import Renewed
 from traintail.sources.kubernetes.metadata import Metadata, Pod
 
 if TYPE_CHECKING:
@@ -64,16 +65,19 @@ class ApiServer:
         if not host:
             raise UserError("--kubernetes needs KUBERNETES_SERVICE_HOST, which every pod is given")
         self._url = f"https://{f'[{host}]' if ':' in host else host}:{port or 443}"
-        self._token = Path(service_account, "token")
-        try:
-            self._token.read_bytes()
-            trust = ssl.create_default_context(cafile=Path(service_account, "ca.crt"))
-        except OSError as error:
-            raise UserError(
-                f"--kubernetes needs `token` and `ca.crt` in {service_account} (--service-account): "
-                f"{error.strerror}"
-            ) from None
-        self._http = httpx.Client(verify=trust, trust_env=False)
+        self._token, ca = Path(service_account, "token"), Path(service_account, "ca.crt")
+
+        def connect() -> httpx.Client:
+            try:
+                self._token.read_bytes()
+                return httpx.Client(verify=ssl.create_default_context(cafile=ca), trust_env=False)
+            except OSError as error:
+                raise UserError(
+                    f"--kubernetes needs `token` and `ca.crt` in {service_account} (--service-account): "
+                    f"{error.strerror}"
+                ) from None
+
+        self._http = Renewed([ca], connect)
 
     def pod(self, namespace: str, name: str) -> Pod | None:
         """Fetch a pod, or return None if there is no such pod."""
@@ -119,6 +123,13 @@ class ApiServer:
             if error.status != 409:
                 raise
 
+    def allows(self, verb: str, group: str, resource: str) -> bool:
+        """Ask whether the service account may do this in every namespace."""
+        review = {"spec": {"resourceAttributes": {"verb": verb, "group": group, "resource": resource}}}
+        path = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews"
+        with self._request("POST", path, json=review) as response:
+            return bool(msgspec.json.decode(response.read())["status"]["allowed"])
+
     def _get(self, api: str, namespace: str, resource: str, name: str, kind: type[_T]) -> _T | None:
         try:
             with self._request("GET", f"{api}/namespaces/{namespace}/{resource}/{name}") as response:
@@ -152,7 +163,7 @@ class ApiServer:
             token = self._token.read_text().strip()  # It is read each time, since the kubelet renews it.
             headers = {"Authorization": f"Bearer {token}"}
             timeout = httpx.Timeout(seconds, connect=_TIMEOUT_SECONDS)
-            with self._http.stream(
+            with self._http.current().stream(
                 method, self._url + path, headers=headers, timeout=timeout, **content
             ) as response:
                 if not response.is_success:
