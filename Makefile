@@ -5,11 +5,14 @@ COMPILED := PYTHONPATH="$(CURDIR)/.venv/compiled"
 READER_TESTS := $(addprefix tests/,classify cli compiled daemon diagnose parse progress reader test_accuracy.py)
 SQL_TESTS := $(addprefix tests/,cli/test_scan.py daemon/test_state.py diagnose metrics notify/test_planning.py progress release serve \
   hub/test_batch_applier.py hub/test_ingest.py hub/test_outbox.py hub/test_runs.py) --ignore tests/serve/test_browser.py
+DEPENDENCY_TESTS := $(addprefix tests/,classify/test_user_rules.py classify/test_redaction.py cli daemon/test_run.py \
+  dashboards/test_generated.py deploy/test_inject_text.py hub/test_ingest.py hub/test_tls.py metrics/test_scrape.py \
+  notify/test_delivery.py receive/test_load.py saved serve/test_api.py serve/test_pages.py serve/test_server.py)
 # Python may have been built to need newer functions, which it then finds in its own SQLite and never calls.
 OLD_SQLITE = LD_PRELOAD="$(CURDIR)/.tools/sqlite/lib/libsqlite3.so.0 \
   $$(ldd "$$($(BIN)/python -c 'import _sqlite3; print(_sqlite3.__file__)')" | awk '/libsqlite3/ {print $$3}')"
 
-.PHONY: run test test-slow test-compiled test-old-sqlite lint bench generate pictures
+.PHONY: run test test-slow test-compiled test-old-sqlite test-lowest lint bench generate pictures
 
 run: .venv/.runtime  ## The demo, or your own logs with LOGS=DIR
 	$(BIN)/traintail $(if $(LOGS),run "$(LOGS)",demo) $(ARGS)
@@ -27,6 +30,9 @@ test-compiled: .venv/.compiled  ## The reader's tests again, on the package as `
 test-old-sqlite: .venv/.development  ## The tests that run SQL again, on the oldest SQLite that we support
 	$(OLD_SQLITE) $(BIN)/python -c 'import sqlite3; assert sqlite3.sqlite_version == "3.26.0", "run .ci/install first"'
 	$(OLD_SQLITE) $(BIN)/pytest -q -n 4 $(SQL_TESTS) $(ARGS)
+
+test-lowest: .venv/.lowest  ## The tests that use each dependency again, on the lowest versions that we allow
+	PYTHONPATH="$(CURDIR)/.venv/lowest" $(BIN)/pytest -q -n 4 -m "not slow" $(DEPENDENCY_TESTS) $(ARGS)
 
 lint: .venv/.development
 	$(BIN)/ruff check .
@@ -67,4 +73,13 @@ generate: .venv/.runtime  ## Everything that is committed but made from the code
 .venv/.compiled: .venv/.development $(SOURCES)
 	rm -rf build .venv/compiled
 	$(BIN)/pip install -q --disable-pip-version-check --no-deps --no-build-isolation --target .venv/compiled .
+	touch $@
+
+# The OpenTelemetry messages that the tests build must suit the lowest protobuf.
+.venv/.lowest: .venv/.development
+	rm -rf .venv/lowest
+	$(BIN)/python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"], sep="\n")' \
+	  | sed 's/>=/==/' > .venv/lowest.txt
+	$(BIN)/pip install -q --disable-pip-version-check --no-warn-conflicts --target .venv/lowest -r .venv/lowest.txt \
+	  opentelemetry-proto==1.27.0
 	touch $@
