@@ -51,7 +51,7 @@ def test_an_error_glued_to_the_end_of_a_huge_line_is_found():
 def test_a_fault_in_the_parser_costs_one_block_and_is_never_silent(monkeypatch):
     reader, faults = LogReader(catalog()), []
     with monkeypatch.context() as patch:
-        patch.setattr(Table, "candidates", lambda *_: int("password=hunter22"))
+        patch.setattr(Table, "match", lambda *_: int("password=hunter22"))
         with pytest.raises(ValueError, match="invalid literal"):
             LogReader(catalog()).feed(traceback().encode(), NOW)
         reader.on_fault = faults.append
