@@ -5,10 +5,12 @@ import re
 from unittest import mock
 
 from traintail import compiled
+from traintail.classify import unknown
 from traintail.classify.classifier import Classifier
 from traintail.classify.loading import load_classifier
 from traintail.model import Batch, Origin, Reading
 from traintail.parse.formats.format import Table
+from traintail.parse.splitting import split_line
 from traintail.reader.log_reader import LogReader
 from traintail.store.database import Database
 from traintail.store.ledger import Ledger
@@ -63,6 +65,8 @@ def by_reference(log, *, every_rule=True):
     classifier = Classifier(catalog().rulebook, prefilter=False)
     if not every_rule:
         classifier._matcher = catalog()._matcher
+    for cached in (split_line, unknown._first):  # They hold what a prefilter has found.
+        cached.cache_clear()
     with (
         mock.patch.object(compiled, "IS_BUILT", False),
         mock.patch.object(Table, "candidates", lambda table, _: range(len(table.formats))),
