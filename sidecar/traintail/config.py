@@ -10,6 +10,7 @@ import re
 import types
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Annotated, Any, ClassVar, Literal, NoReturn, TypeVar, Union, get_args, get_origin
+from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic.fields import FieldInfo
@@ -38,8 +39,17 @@ def _plain_url(url: str) -> str:
     return url.rstrip("/")
 
 
+def _hub_url(url: str) -> str:
+    if not re.fullmatch(r"https?://[^\s/?#@]+[^\s?#]*", url) or not (parts := urlsplit(url)).hostname:
+        raise ValueError("should be a URL such as http://hub:9877")
+    if parts.username is not None or parts.port == 0:
+        raise ValueError("should have no user name, and a port from 1 to 65535")
+    return url.rstrip("/")
+
+
 ONE_OR_A_LIST = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 Url = Annotated[str, AfterValidator(_plain_url)]
+HubUrl = Annotated[str, AfterValidator(_hub_url)]
 Duration = Annotated[float, BeforeValidator(_seconds), Field(ge=0, allow_inf_nan=False)]
 
 

@@ -55,8 +55,9 @@ def test_each_fault_is_named_with_what_to_do(tmp_path, logs, capfd):
         capfd, tmp_path / "missing", empty, "--state", logs / "gpt.log", "--rules", tmp_path / "rules.yaml",
         "--listen", nowhere, "--prometheus", f"http://{nowhere}", "--kernel-log", tmp_path / "kmsg",
         "--notify", f"json://{nowhere}/{SECRET}", "--notify", "nothing://known", "--send",
+        "--tls-cert", tmp_path / "rules.yaml",
     )  # fmt: skip
-    failed = ["daemon", "state", "rules", "logs", "kernel log", "messages", "prometheus"]
+    failed = ["daemon", "state", "certificate", "rules", "logs", "kernel log", "messages", "prometheus"]
     assert found.status == 1
     assert all("To do: " in found[f"FAILED {subject}"] for subject in failed)
     assert "cannot be reached" in found["FAILED messages"]
@@ -64,6 +65,13 @@ def test_each_fault_is_named_with_what_to_do(tmp_path, logs, capfd):
     assert "linked.log" in found["warning logs"]
     assert "holds no log yet" in found["warning logs"]
     assert SECRET not in str(found)
+
+
+def test_a_sidecar_that_waits_for_its_logs_on_any_port_passes_unless_its_state_is_damaged(tmp_path, capfd):
+    options = [tmp_path / "later", "--wait-for-paths", "--listen", "127.0.0.1:0", "--state", tmp_path]
+    assert check(capfd, *options).status == 0
+    (tmp_path / "traintail.db").write_text("damage")
+    assert "is damaged" in check(capfd, *options)["FAILED state"]
 
 
 def test_a_log_that_this_user_cannot_read_fails(logs, capfd, monkeypatch):

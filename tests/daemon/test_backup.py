@@ -50,7 +50,20 @@ def test_a_restored_daemon_has_its_triage_and_counts_each_event_once(tmp_path):
     with daemon(tmp_path, log) as running:
         running.wait_for_metric("traintail_events_total", 5)
         assert [running.api(route)[key] for key in ("status", "note", "count")] == ["muted", "Harmless.", 5]
-    assert list(tmp_path.glob("state/traintail.db.replaced-*"))
+    (replaced,) = tmp_path.glob("state/traintail.db.replaced-*[0-9]")
+    assert traintail("restore", *state, replaced).returncode == 0
+    with daemon(tmp_path, log) as running:
+        assert running.api(route)["note"] == "Later."
+
+
+@pytest.mark.parametrize("filesystem", ["ext4", "nfs4"])
+def test_a_corrupt_state_does_not_replace_a_good_backup(tmp_path, state, monkeypatch, filesystem):
+    monkeypatch.setattr(backups, "mount_table", lambda: [Mount("/", filesystem)])
+    command = ["backup", "--state", str(state), "--out", str(tmp_path / "copy")]
+    assert main(command) == 0
+    good = (tmp_path / "copy").read_bytes()
+    (state / "traintail.db").write_bytes(b"damage" * 1000)
+    assert (main(command), (tmp_path / "copy").read_bytes()) == (2, good)
 
 
 @pytest.mark.parametrize("filesystem", ["ext4", "nfs4"])

@@ -225,3 +225,15 @@ def test_a_pod_on_the_hosts_network_can_resolve_the_hub_or_is_warned(spec, hub, 
 def test_a_bad_manifest_is_refused_with_its_cause(text, message):
     with pytest.raises(UserError, match=message):
         inject_text(text)
+
+
+def test_a_trainer_whose_volume_the_sidecar_lacks_is_named():
+    own = {
+        "name": "a",
+        "command": ["a"],
+        "volumeMounts": [{"name": "own", "mountPath": "/var/log/traintail"}],
+    }
+    _, messages = injected_together(
+        pod(containers=[own, {"name": "b", "command": ["b"]}]), container=["a", "b"]
+    )
+    assert ["cannot read container 'a'" in message for message in messages] == [True]

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.logs import explained, traceback, with_rays_report
+from tests.support.logs import explained, incident_in, traceback, with_rays_report
 from tests.support.timeline import HOUR, MINUTE, Timeline, crash
 from traintail.classify.loading import load_classifier
 from traintail.cli.main import main
@@ -227,3 +227,8 @@ def test_an_exit_quotes_neither_an_earlier_run_nor_the_wrappers_own_diagnosis():
     first, second = explained("".join(runs))["incidents"]
     assert second["before"] == second["message"].split("\n")[:-1] == ["loading", "dataset is empty"]
     assert first["variant"] != second["variant"]
+
+
+def test_an_exception_that_names_a_step_is_kept_in_rays_quotation():
+    crash = traceback("RuntimeError: step 120 grad_norm=1.5e9 is too large")
+    assert "is too large" in incident_in(with_rays_report(crash, 1).removeprefix(crash))["message"]

@@ -113,6 +113,18 @@ def test_a_reader_that_moves_to_a_second_hub_does_not_repeat_its_past_there(outb
     assert "another hub than before" in capfd.readouterr().err
 
 
+def test_a_backup_is_completed_although_an_empty_state_was_served_in_between(outbox):
+    pair = Pair(outbox)
+    pair.deliver()
+    backup = pair.hub.backup()
+    pair.deliver(SHAPE, job="failed")
+    pair.hub.start(Database())  # A hub does this when it finds its database corrupt.
+    pair.deliver()
+    pair.hub.start(backup)
+    pair.deliver()
+    assert (pair.hub.events(SHAPE), pair.hub.events(NOISE)) == (1, 2)
+
+
 def test_a_reader_that_was_away_for_longer_than_the_retention_repeats_nothing(outbox):
     pair = Pair(outbox)
     pair.deliver(times=3)

@@ -14,15 +14,19 @@ from tests.kubernetes.operators import (
     ray_submitter,
 )
 from tests.kubernetes.statuses import container
+from traintail.model import Batch, Findings, Reading
 from traintail.sources.exports.fields import flattened
 from traintail.sources.exports.origins import origin_of_stream
 from traintail.sources.exports.records import record_of
+from traintail.sources.kubernetes.containers import trainers
 from traintail.sources.kubernetes.metadata import Pod
 from traintail.sources.kubernetes.options import PodOptions
 from traintail.sources.kubernetes.pod_origins import PodOrigins
 from traintail.sources.kubernetes.selection import may_train
 from traintail.sources.origins import Origins
 from traintail.sources.pods import PodLog
+from traintail.store.database import Database
+from traintail.store.ledger import Ledger
 
 
 def log_of(pod):
@@ -182,3 +186,20 @@ def test_these_pods_may_train(pod):
 )
 def test_these_pods_do_not_train(pod):
     assert not may_train(msgspec.convert(pod, Pod))
+
+
+@pytest.mark.parametrize("labels", [{}, {"notebook-name": "mpi"}])
+def test_a_notebook_or_a_stateful_set_stays_out_of_a_training_job_of_its_name(labels):
+    other = of_stateful_set("mpi", 0, labels)
+    other["metadata"]["ownerReferences"][0]["uid"] = "another"
+    ledger = Ledger(database := Database())
+    for number, origin in enumerate(map(from_the_pod, [other, mpi_job("mpi")[1]])):
+        ledger.commit(Batch([Reading(str(number), "0.log", origin, 1.0, Findings(1))]), 1.0)
+    with database.snapshot() as db:
+        assert db.execute("SELECT count(*) FROM jobs").fetchone()[0] == 2
+
+
+@pytest.mark.parametrize("resource", ["nvidia.com/gpu", "nvidia.com/mig-1g.5gb", "google.com/tpu"])
+def test_the_container_with_any_accelerator_is_the_trainer(resource):
+    containers = [{"name": "proxy"}, {"name": "main", "resources": {"limits": {resource: "1"}}}]
+    assert trainers(msgspec.convert(of_job("a", containers=containers), Pod)) == ["main"]

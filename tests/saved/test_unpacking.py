@@ -157,6 +157,24 @@ def test_what_cannot_be_read_is_named_with_the_reason(name, content, reason, tmp
     assert reason in unread_in(forms.saved(tmp_path, name, content))
 
 
+def test_a_logged_traceback_that_lacks_its_end_is_no_doubt_where_others_like_it_were_read(tmp_path):
+    whole = "ERROR:root:" + traceback("KeyError: 7").replace("<module>", "score")
+    torn = whole.rpartition("KeyError")[0] + "WARNING:root:the sample is skipped\n"
+    text = "\n".join([*HEALTHY[:9], whole, *HEALTHY[9:20], torn])
+    assert traintail.scan(forms.saved(tmp_path, "a.log", text)).incidents == []
+
+
+def test_neither_an_earlier_exception_nor_an_earlier_files_steps_excuse_an_unknown_form(tmp_path):
+    ignored = "Exception ignored in: <function close>\n" + traceback("OSError: closed")
+    assert "holds a traceback" in unread_in(
+        forms.saved(tmp_path, "a.log", f"{ignored}{HEALTHY[0]}\n{ENCODED}\n")
+    )
+    (rotated := tmp_path / "rotated").mkdir()
+    (rotated / "b.log.1").write_text("\n".join([*HEALTHY[:50], ""]))
+    (rotated / "b.log").write_text(f"hello\n{ENCODED}\n")
+    assert "holds a traceback" in unread_in(rotated)
+
+
 def test_a_traceback_in_a_form_that_is_unknown_does_not_matter_once_training_goes_on(tmp_path):
     (job,) = traintail.scan(forms.saved(tmp_path, "a.log", f"{ENCODED}\nstep 7 loss 2.5\n")).jobs
     assert job.fully_read

@@ -7,13 +7,14 @@ from typing import Any
 
 import httpx
 
-from traintail.checking.results import Result, counted, failed, ok, some_of, warning
+from traintail.checking.results import Result, failed, ok, some_of, warning
 from traintail.checking.running import RunningDaemon
 from traintail.errors import UserError
 from traintail.grafana.alerts.documents import alerts
 from traintail.grafana.options import AlertOptions
 from traintail.notify.options import RouteOptions
 from traintail.notify.routes import Route
+from traintail.phrases import counted
 
 _START = "traintail_start_timestamp_seconds"
 _LONG_WAIT_SECONDS = 60

@@ -5,17 +5,20 @@ import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from traintail.checking.results import Result, counted, failed, ok, some_of, warning
+from traintail.checking.results import Result, failed, ok, some_of, warning
 from traintail.classify.loading import load_classifier
 from traintail.daemon.options import DaemonOptions
 from traintail.daemon.paths import groups_by_filesystem
 from traintail.errors import UserError
 from traintail.mounts import mount_of, mount_table, upwards
+from traintail.phrases import counted
+from traintail.serve.server import tls_context
 from traintail.sources.discovery import Discovery
 from traintail.sources.follow.policy import Refine
 from traintail.sources.names import printable
 from traintail.sources.origins import Origins
 from traintail.sources.roots import Root
+from traintail.store.state_folder import DATABASE_NAME
 
 _LEAST_FREE_BYTES = 100_000_000
 
@@ -24,7 +27,9 @@ def check_path(path: str, options: DaemonOptions, refine: Refine) -> Iterator[Re
     try:
         groups_by_filesystem([path], wait=False)
     except UserError as error:
-        yield failed(str(error).partition(" (--wait")[0], "Correct the path, or mount its filesystem.")
+        problem, is_missing, _ = str(error).partition(" (--wait")
+        result = warning if is_missing and options.wait_for_paths else failed
+        yield result(problem, "Correct the path, or mount its filesystem.")
         return
     discovery = Discovery([Root.parse(path)], options.selection())
     discovery.rescan()
@@ -80,12 +85,27 @@ def check_rules(paths: Sequence[str]) -> Iterator[Result]:
         yield failed(str(error), "Correct the file. `traintail rules test FILE` also runs its examples.")
 
 
+def check_certificate(certificate: str, key: str | None) -> Iterator[Result]:
+    try:
+        tls_context(certificate, key)
+    except UserError as error:
+        yield failed(
+            str(error), "Give --tls-cert and --tls-key a certificate and its key that this user may read."
+        )
+    else:
+        yield ok(f"{printable(certificate)} loads.")
+
+
 def check_state(folder: Path) -> Iterator[Result]:
     real, shown = os.path.realpath(folder), printable(str(folder))
     nearest = next(filter(os.path.exists, upwards(real)))
     if not (os.path.isdir(nearest) and os.access(nearest, os.W_OK | os.X_OK)):
         remedy = "Run this check as the daemon's user, or give --state a folder that this user owns."
         yield failed(f"User {os.geteuid()} cannot write to {shown}.", remedy)
+    elif problem := _problem_of(folder / DATABASE_NAME):
+        yield failed(
+            f"The database in {shown} {problem}.", "Give it to the daemon's user, or restore a backup."
+        )
     elif (free := shutil.disk_usage(nearest).free) < _LEAST_FREE_BYTES:
         remedy = "Free some space, since reading pauses while the state cannot be written."
         yield failed(f"Only {free / 1e6:.0f} MB are free for {shown}.", remedy)
@@ -94,3 +114,14 @@ def check_state(folder: Path) -> Iterator[Result]:
         yield warning(f"{shown} is on a network filesystem ({mount.kind}).", remedy)
     else:
         yield ok(f"{shown} can be written, and has {free / 1e9:,.1f} GB free.")
+
+
+def _problem_of(database: Path) -> str | None:
+    """Look only at the file's first bytes, since SQLite must not open a database that is on a network."""
+    try:
+        with database.open("r+b") as file:
+            return None if file.read(6) in (b"", b"SQLite") else "is damaged"
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        return f"cannot be opened ({error.strerror})"

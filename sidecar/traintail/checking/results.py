@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
+from traintail.phrases import listed
 from traintail.sources.names import printable
 
 _MAX_NAMED = 3
@@ -26,11 +27,5 @@ def failed(finding: str, remedy: str) -> Result:
     return Result("failed", finding, remedy)
 
 
-def counted(number: float, noun: str) -> str:
-    return f"{number:,.0f} {noun}{'s' * (number != 1)}"
-
-
 def some_of(names: Iterable[str]) -> str:
-    ordered = sorted(set(names))
-    more = f" and {len(ordered) - _MAX_NAMED:,} more" if len(ordered) > _MAX_NAMED else ""
-    return ", ".join(map(printable, ordered[:_MAX_NAMED])) + more
+    return listed(map(printable, sorted(set(names))), _MAX_NAMED)

@@ -9,11 +9,12 @@ import httpx
 from prometheus_client.parser import text_string_to_metric_families
 from prometheus_client.samples import Sample
 
-from traintail.checking.results import Result, counted, failed, ok, warning
+from traintail.checking.results import Result, failed, ok, warning
 from traintail.errors import UserError
 from traintail.hub.client import HubClient
 from traintail.hub.learning import send_known_classes
 from traintail.hub.options import ClientOptions
+from traintail.phrases import counted
 from traintail.serve.options import ServeOptions, split_address
 from traintail.serve.probes import STUCK_SECONDS
 
@@ -39,6 +40,7 @@ class RunningDaemon:
         host, port = split_address(options.listen)
         host = "127.0.0.1" if host in ("", "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         self.url = f"{'https' if options.tls_cert else 'http'}://{host}:{port}"
+        self.has_known_port = port != 0
         self.problem = "what answers there is not traintail"
 
     @functools.cached_property
@@ -59,6 +61,9 @@ class RunningDaemon:
 
 
 def check_daemon(daemon: RunningDaemon) -> Iterator[Result]:
+    if not daemon.has_known_port:
+        yield Result("skipped", "It takes any free port, so this check cannot find it.")
+        return
     if (heartbeat := daemon.value("traintail_heartbeat_timestamp_seconds")) is None:
         yield failed(
             f"No traintail answers at {daemon.url}: {daemon.problem}",
@@ -66,7 +71,7 @@ def check_daemon(daemon: RunningDaemon) -> Iterator[Result]:
         )
         return
     files = daemon.value("traintail_files")
-    yield ok(f"It serves {daemon.url}" + (f" and follows {counted(files, 'file')}." if files else "."))
+    yield ok(f"It serves {daemon.url}" + (f" and follows {counted(int(files), 'file')}." if files else "."))
     if time.time() - heartbeat > STUCK_SECONDS:
         yield failed("Its main loop is stuck.", "Restart it with the same --state.")
     yield from (failed(*words) for metric, words in _TROUBLES.items() if daemon.value(metric))
@@ -77,13 +82,13 @@ def check_daemon(daemon: RunningDaemon) -> Iterator[Result]:
 
 def _readers_of(hub: RunningDaemon) -> Iterator[Result]:
     if active := hub.value("traintail_hub_readers", state="active"):
-        yield ok(f"It is a hub with {counted(active, 'active reader')}.")
+        yield ok(f"It is a hub with {counted(int(active), 'active reader')}.")
     elif active is not None:
         remedy = "Start readers with --hub and the hub's token, and run this check where they run."
         yield warning("It is a hub, and no reader is sending to it.", remedy)
     if silent := hub.value("traintail_hub_readers", state="silent"):
         remedy = "The page /readers names them. Look at their nodes, and at their way to the hub."
-        yield warning(f"{counted(silent, 'reader')} went silent without a goodbye.", remedy)
+        yield warning(f"{counted(int(silent), 'reader')} went silent without a goodbye.", remedy)
 
 
 def check_hub(options: ClientOptions) -> Iterator[Result]:

@@ -5,9 +5,10 @@ import shutil
 import time
 from collections.abc import Iterator
 
-from traintail.checking.results import Result, counted, failed, ok, some_of, warning
+from traintail.checking.results import Result, failed, ok, some_of, warning
 from traintail.daemon.options import DaemonOptions
 from traintail.errors import UserError
+from traintail.phrases import counted
 from traintail.sources.kubernetes.api_server import ApiServer, NoAnswerError
 from traintail.sources.kubernetes.options import PodOptions
 from traintail.sources.slurm import squeue

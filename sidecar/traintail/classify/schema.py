@@ -12,7 +12,7 @@ from traintail.classify.rule import Comparison, Rule, compiled
 from traintail.config import ONE_OR_A_LIST, suggestion
 from traintail.errors import UserError
 from traintail.model import Blame, Category, ClassInfo, RetryDefault, Severity, Trait
-from traintail.parse.progress import FIELDS, users_pattern
+from traintail.parse.progress import COUNTERS, FIELDS, users_pattern
 from traintail.yaml_files import parse_yaml
 
 MAX_USER_PATTERNS = 2000
@@ -121,7 +121,7 @@ def progress_patterns(users: Iterable[tuple[str, bytes]]) -> list[str]:
                 raise UserError(f"{name}: progress: should be a list of patterns, each in single quotes")
             _check_pattern(where := f"{name}: progress: pattern {pattern[:200]!r}", pattern)
             groups = set(users_pattern(pattern).groupindex)
-            if groups - set(FIELDS) or not groups & {"step", "epoch", "loss"}:
+            if groups - set(FIELDS) or groups.isdisjoint(COUNTERS):
                 raise UserError(
                     f"{where}: needs a group such as (?P<step>\\d+) for step, epoch or loss, "
                     f"and may name only {', '.join(FIELDS)}"

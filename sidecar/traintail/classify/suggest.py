@@ -8,6 +8,7 @@ from typing import NamedTuple
 from traintail.classify.classifier import Classifier
 from traintail.classify.fingerprint import fingerprint
 from traintail.classify.rule import compiled
+from traintail.phrases import listed
 
 _MASK = re.compile(r"'?<(?:\*|path|url)>'?|\[REDACTED\]|'")
 _SPECIAL = re.compile(r"([\\.^$*+?()\[\]{}|])")
@@ -63,7 +64,10 @@ def takeovers(classifier: Classifier, stored: Iterable[tuple[str, bool, str]]) -
     for class_id, _, text in stored if any(is_own.values()) else ():
         if is_own.get(class_id) is False and (kind := classifier.rule_for(text, True)) and is_own[kind.id]:
             taken[kind.id].add(class_id)
-    return [f"the rule {own} takes messages away from {_listed(sorted(ids))}" for own, ids in taken.items()]
+    return [
+        f"the rule {own} takes messages away from {listed(sorted(ids), _MOST_NAMED)}"
+        for own, ids in taken.items()
+    ]
 
 
 def _patterns(example: str, template: str) -> list[str]:
@@ -90,12 +94,11 @@ def _warnings(others: list[Example]) -> list[str]:
     warnings = []
     if known:
         warnings.append(
-            f"It would take messages away from the rules {_listed(known)}, since your rules go first."
+            f"It would take messages away from the rules {listed(known, _MOST_NAMED)}, "
+            "since your rules go first."
         )
     if unknown:
-        warnings.append(f"It may be too broad, since it also matches the classes {_listed(unknown)}.")
+        warnings.append(
+            f"It may be too broad, since it also matches the classes {listed(unknown, _MOST_NAMED)}."
+        )
     return warnings
-
-
-def _listed(ids: list[str]) -> str:
-    return ", ".join(ids[:_MOST_NAMED]) + (f" and {len(ids) - _MOST_NAMED} more" if ids[_MOST_NAMED:] else "")

@@ -52,15 +52,18 @@ def _checks(options: Options) -> Iterator[tuple[str, Iterable[Result]]]:
     daemon = running.RunningDaemon(options)
     yield "daemon", running.check_daemon(daemon)
     yield "state", files.check_state(options.state_folder())
+    if options.tls_cert:
+        yield "certificate", files.check_certificate(options.tls_cert, options.tls_key)
     if options.rules:
         yield "rules", files.check_rules(options.rules)
     yield from _checks_of_sources(options, daemon)
     if options.hub:
         yield "hub", running.check_hub(options)
-    elif options.route_specs():
+    # A reader leaves the messages to its hub, whose routes may be in the same file.
+    if options.route_specs() and (options.send or not options.hub):
         send_as = (options.namespace or "", options.owner) if options.send else None
         yield "messages", alerting.check_routes(options, daemon, send_as)
-    elif not options.prometheus:
+    elif not (options.hub or options.prometheus):
         remedy = "Give the daemon --notify URL or routes, or give this check --prometheus URL."
         yield "messages", [warning("As far as this check can see, nobody is told of a failure.", remedy)]
     if options.prometheus:

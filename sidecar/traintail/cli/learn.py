@@ -1,6 +1,8 @@
 """`traintail learn` marks the classes in old logs as known, so that they do not page as new."""
 
 import contextlib
+import sqlite3
+import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Annotated
 
@@ -17,8 +19,10 @@ from traintail.report.terminal import progress_bar
 from traintail.scanning import read_logs
 from traintail.sources.finished import FinishedLog, find_finished_logs
 from traintail.sources.options import SourceOptions
+from traintail.store.ledger import Ledger
 from traintail.store.options import StateOptions
-from traintail.store.requests import apply_unless_in_use, leave_request, wait_until_applied
+from traintail.store.requests import apply_requests, leave_request, wait_until_applied
+from traintail.store.state_folder import StateInUseError, open_state
 from traintail.store.tallies import add_tally
 
 
@@ -59,7 +63,7 @@ def _learner(options: Options) -> Iterator[Callable[[list[Tally]], None]]:
             send_known_classes(client, [])
             yield lambda tallies: send_known_classes(client, tallies)
     else:
-        apply_unless_in_use(options.state_folder(), options.limits())
+        _apply_unless_in_use(options)
         yield lambda tallies: _learn_in_state(options, tallies)
 
 
@@ -69,4 +73,12 @@ def _learn_in_state(options: Options, tallies: list[Tally]) -> None:
         request = leave_request(folder, tallies)
     except OSError as error:
         raise UserError(f"cannot write the state in {folder}: {error.strerror}") from None
-    wait_until_applied(request, options.limits())
+    wait_until_applied(request, lambda: _apply_unless_in_use(options))
+
+
+def _apply_unless_in_use(options: Options) -> None:
+    try:
+        with contextlib.suppress(StateInUseError), open_state(options.state_folder()) as database:
+            apply_requests(Ledger(database, options.limits()), time.time())
+    except sqlite3.Error as error:
+        raise UserError(f"cannot write the state in {options.state_folder()}: {error}") from None

@@ -22,6 +22,7 @@ from traintail.daemon.shutdown_flush import ShutdownFlush
 from traintail.daemon.sink import Sink
 from traintail.daemon.source_worker import SourceOpener, SourceWorker
 from traintail.health import Health
+from traintail.phrases import counted, listed
 from traintail.serve.metrics.metric import Metric
 from traintail.serve.server import serving
 from traintail.sources.follow.policy import Policy, Refine
@@ -123,7 +124,10 @@ class Daemon:
             alone = len(self._groups) == 1
             return open_files(paths, policy, self.database, time.time(), Watch(wake), alone=alone)
 
-        sources: dict[str, SourceOpener] = {_shown(g): functools.partial(files, g) for g in self._groups}
+        sources: dict[str, SourceOpener] = {
+            listed(map(printable, group), _MAX_SHOWN_PATHS): functools.partial(files, group)
+            for group in self._groups
+        }
         if STANDARD_INPUT in options.paths:
             sources["standard input"] = lambda _: StandardInput(origins)
         probe = ProcessProbe(self.database, origins, options.stall_after, self.scheduler)
@@ -137,7 +141,7 @@ class Daemon:
         for worker in workers:
             worker.opened.wait(max(deadline - time.monotonic(), 0))
         self._check_workers(workers)
-        files = f"{self.health.files:,} file{'s' * (self.health.files != 1)}"
+        files = counted(self.health.files, "file")
         names = ", ".join(worker.name for worker in workers if worker.name != _WRITERS)
         logger.info(f"watching {names} ({files} so far)")
         logger.info(f"state is in {printable(str(self.options.state_folder()))}")
@@ -191,8 +195,3 @@ def _drain(workers: list[SourceWorker], health: Health) -> None:
             and not (worker.is_stuck or health.paused)
         ):
             worker.thread.join(0.1)
-
-
-def _shown(paths: list[str]) -> str:
-    more = f" and {len(paths) - _MAX_SHOWN_PATHS} more" if len(paths) > _MAX_SHOWN_PATHS else ""
-    return ", ".join(map(printable, paths[:_MAX_SHOWN_PATHS])) + more

@@ -28,6 +28,10 @@ class ReceiveOptions(DaemonOptions, PodOptions, TokenOptions):
     def _has_a_source(self) -> Self:
         if not (self.paths or self.receive):
             raise ValueError("PATH is required, or --receive; see `traintail run --help`")
+        return self
+
+    @model_validator(mode="after")
+    def _has_a_token(self) -> Self:
         if self.receive and not self.hub_token:
             raise ValueError(
                 "--receive needs a token: set TRAINTAIL_HUB_TOKEN, and have the shippers send it"

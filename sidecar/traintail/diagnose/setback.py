@@ -3,10 +3,9 @@
 from msgspec import Struct
 
 from traintail.diagnose.checkpoints import LogTime, seconds_between
+from traintail.diagnose.job import FLUSH_SECONDS
 from traintail.model import Progress, Reading
 from traintail.parse.trend import trend_of
-
-_FLUSH_SECONDS = 30.0
 
 
 class Point(Struct, omit_defaults=True):
@@ -35,7 +34,7 @@ class Setback(Struct, omit_defaults=True):
         trend = trend_of(self.reached.progress, point.progress, may_wrap=False) if self.reached else None
         if self.resumed is None:
             is_restarted = restarted_at is not None and restarted_at <= point.at.time
-            if not (trend == "earlier" or is_restarted or waited > _FLUSH_SECONDS):
+            if not (trend == "earlier" or is_restarted or waited > FLUSH_SECONDS):
                 return False  # A dying process flushes its last steps.
             self.resumed = point
             self.redo_seconds = 0.0 if trend == "later" else None

@@ -38,8 +38,10 @@ class BatchApplier:
                 applied = self._applied_before(db, delivery, now)
                 missing = self._missing_batches(delivery, applied)
                 counts["hub_missing_batches"] += missing
-                # A reader that knows of the gap fills it first, so that its readings stay in order.
-                if delivery.number > applied and not (missing and delivery.acknowledged):
+                # A reader must first fill a gap, or learn which hub this is, so that it can look for one.
+                last = delivery.acknowledged
+                must_wait = last is not None and (missing > 0 or last.hub not in ("", self.hub_id))
+                if delivery.number > applied and not must_wait:
                     batch.readings += delivery.readings
                     counts["hub_batches"] += 1
                     applied = delivery.number

@@ -1,11 +1,8 @@
 """This module defines the options for the connection between readers and a hub."""
 
-import re
-from urllib.parse import urlsplit
+from pydantic import Field
 
-from pydantic import Field, field_validator
-
-from traintail.config import BaseOptions, Duration
+from traintail.config import BaseOptions, Duration, HubUrl
 from traintail.hub.outbox import DEFAULT_BYTES
 from traintail.serve.options import Token
 
@@ -21,21 +18,10 @@ class TokenOptions(BaseOptions):
 
 
 class ClientOptions(TokenOptions):
-    hub: str | None = Field(default=None, title="URL", description="Send what is found to this hub.")
+    hub: HubUrl | None = Field(default=None, title="URL", description="Send what is found to this hub.")
     hub_ca: str | None = Field(
         default=None, title="FILE", description="Trust these PEM certificates for the hub, and no others."
     )
-
-    @field_validator("hub")
-    @classmethod
-    def _is_a_url(cls, url: str | None) -> str | None:
-        if url is None:
-            return None
-        if not re.fullmatch(r"https?://[^\s/?#@]+[^\s?#]*", url) or not (parts := urlsplit(url)).hostname:
-            raise ValueError("should be a URL such as http://hub:9877")
-        if parts.username is not None or parts.port == 0:
-            raise ValueError("should have no user name, and a port from 1 to 65535")
-        return url.rstrip("/")
 
 
 class SenderOptions(ClientOptions):

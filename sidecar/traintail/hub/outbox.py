@@ -67,16 +67,15 @@ class Outbox:
     def renew_identity(self) -> None:
         with self.database.transaction() as db:
             db.execute("UPDATE outbox_state SET reader_id = lower(hex(randomblob(12)))")
-            sent_readings.begin_anew(db, self.acknowledged().hub)
+            sent_readings.forget_all(db)
 
     def acknowledged(self) -> Acknowledgement:
         with self.database.writer() as db:
             return sent_readings.last_acknowledgement(db)
 
     def change_hub(self, hub: str) -> None:
-        """Forget what the last hub took. It may still run, and both hubs would then count the same events."""
         with self.database.transaction() as db:
-            sent_readings.begin_anew(db, hub)
+            sent_readings.change_hub(db, hub)
 
     def queue_again(self, applied: int, now: float) -> sent_readings.Resent:
         """Queue what a restored hub lacks. Such a hub has not applied the sealed batch either."""

@@ -71,7 +71,7 @@ class Uploader:
             if known and receipt.hub:
                 logger.warning(
                     f"{self._client.url} is another hub than before, or has a new state; "
-                    "what was delivered earlier is not sent to it"
+                    "it is not sent what the last one took"
                 )
             self._outbox.change_hub(receipt.hub)
         if receipt.applied < self._outbox.acknowledged().number:
@@ -81,12 +81,12 @@ class Uploader:
                 "the hub has lost batches that it had acknowledged, as after a restore; "
                 f"readings that are sent again: {resent.readings:,}{rest}"
             )
-        elif sealed:
+        elif sealed and receipt.applied >= sealed.number:
             # A hub without an id is of an earlier release, and cannot say that it was restored.
             taken = Acknowledgement(receipt.hub, sealed.number, receipt.replied_at)
             self._outbox.settle(taken if receipt.hub else None)
             self._batch_bytes, self._backoff = min(2 * self._batch_bytes, BATCH_BYTES), 0.0
-        elif receipt.applied > self._outbox.identity()[1]:
+        elif not sealed and receipt.applied > self._outbox.identity()[1]:
             logger.warning(
                 "the hub knows later batches from this state, which must be a copy; going on under a new id"
             )

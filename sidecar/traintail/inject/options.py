@@ -4,12 +4,12 @@ import re
 
 from pydantic import Field, field_validator
 
-from traintail.config import BaseOptions
+from traintail.config import BaseOptions, HubUrl
 
 
 class SidecarOptions(BaseOptions):
     image: str = Field(title="IMAGE", description="The traintail image that you built and pushed.")
-    hub: str | None = Field(
+    hub: HubUrl | None = Field(
         None, title="URL", description="The hub to send to. Without one, Prometheus scrapes each sidecar."
     )
     hub_secret: str = Field(
@@ -35,10 +35,3 @@ class SidecarOptions(BaseOptions):
         if not re.fullmatch(r"\w[\w.:/@-]*", image):
             raise ValueError("should be an image such as registry.example.com/traintail:0.2.0")
         return image
-
-    @field_validator("hub")
-    @classmethod
-    def _url(cls, hub: str | None) -> str | None:
-        if hub is not None and not re.fullmatch(r"https?://[^\s/]\S*", hub):
-            raise ValueError("should be a URL such as http://traintail-hub.traintail:9877")
-        return hub

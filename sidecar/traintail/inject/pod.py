@@ -11,9 +11,9 @@ from traintail.inject.options import SidecarOptions
 from traintail.inject.templates import PodTemplate
 from traintail.inject.volumes import LOGS, LOGS_VOLUME, share
 from traintail.inject.wrapper import is_wrapped, wrap
+from traintail.sources.kubernetes.containers import ACCELERATOR, FRAMEWORK_NAMES
 
 _LABEL = "traintail/sidecar"  # The PodMonitor selects it, and node agents skip it.
-_FRAMEWORK_NAMES = ("pytorch", "tensorflow")
 
 
 def add_sidecar(template: PodTemplate, options: SidecarOptions, report: Callable[[str], None]) -> None:
@@ -24,8 +24,12 @@ def add_sidecar(template: PodTemplate, options: SidecarOptions, report: Callable
         trainers = containers[:1]
         logs = sidecar.Logs(ray.DRIVER_LOGS, ray.share_logs(template.ray_cluster, spec, report), trainers[0])
     elif trainers := _trainers(containers, options.container, template.trainer_name):
-        for trainer in trainers:
-            logs = sidecar.Logs(LOGS, share(spec, trainer, LOGS, LOGS_VOLUME), trainer)
+        mounts = [share(spec, trainer, LOGS, LOGS_VOLUME) for trainer in trainers]
+        logs = sidecar.Logs(LOGS, mounts[-1], trainers[-1])
+        for trainer, mount in zip(trainers, mounts, strict=True):
+            if any(mount.get(key) != mounts[-1].get(key) for key in ("name", "subPath", "subPathExpr")):
+                name = (trainer / "name").get()
+                report(f"the sidecar cannot read container {name!r}: give all trainers one volume at {LOGS}")
             if options.tee:
                 _tee(trainer, template, report)
     else:
@@ -46,8 +50,8 @@ def _trainers(containers: list[YamlPath], chosen: list[str], usual_name: str | N
 
 
 def _looks_like_trainer(container: YamlPath, usual_name: str | None) -> bool:
-    has_gpu = any("gpu" in str(name) for name in (container / "resources" / "limits").mapping())
-    return has_gpu or str((container / "name").get()) in (*_FRAMEWORK_NAMES, usual_name)
+    has_gpu = any(ACCELERATOR.search(str(name)) for name in (container / "resources" / "limits").mapping())
+    return has_gpu or str((container / "name").get()) in (*FRAMEWORK_NAMES, usual_name)
 
 
 def _tee(trainer: YamlPath, template: PodTemplate, report: Callable[[str], None]) -> None:

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from traintail.model import FAILING
 from traintail.notify.message import Message, clipped, compose
-from traintail.report.formats import counted
+from traintail.phrases import counted
 from traintail.store.limits import DAY
 from traintail.store.triage import STATUS
 

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from traintail.notify.message import Message, compose, fields
 from traintail.notify.notifications import Notification
-from traintail.report.formats import counted
+from traintail.phrases import counted
 
 _QUIET_SECONDS = 3600.0  # After this long with no notification, the next one is news again.
 _FIRST_COUNT_SECONDS, _LAST_COUNT_SECONDS = 600.0, 6 * 3600.0

@@ -10,7 +10,8 @@ from traintail.model import Audience
 from traintail.notify import wording
 from traintail.notify.audiences import Grouping, by_node, for_others, for_owner
 from traintail.notify.message import Message
-from traintail.report.formats import age, counted
+from traintail.phrases import counted
+from traintail.report.formats import age
 from traintail.store.queries import Json, incident_json, job_summary
 from traintail.store.triage import is_muted_for
 

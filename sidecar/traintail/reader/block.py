@@ -24,7 +24,7 @@ class Block:
         start = self.text.rfind(10, 0, position) + 1
         if not start and self._line_start is not None:
             return self._line_start
-        return self.flat[start : start + _PREFIX_BYTES].partition(b"\n")[0]
+        return self.start_of_segment(start)
 
     def start_of_segment(self, start: int) -> bytes:
         return self.flat[start : start + _PREFIX_BYTES].partition(b"\n")[0]

@@ -44,7 +44,7 @@ class BlockReader:
         self.assembler = Assembler(state.assembler, counters)
         self.collector = Collector(state.collector)
         self.later_lines = LaterLines(state.awaited)
-        self.has_read_an_exception = False
+        self.exception_line = 0  # The latest exception that was read is in this line.
         self._enter(NO_BLOCK, [])
 
     def read(self, text: bytes, at: float) -> None:
@@ -74,7 +74,8 @@ class BlockReader:
     def collect(self) -> None:
         """Classify the records that are complete."""
         for record in self.assembler.records:
-            self.has_read_an_exception |= record.kind == "exception" and record.links[-1].head != CUT_OFF
+            if record.kind == "exception" and record.links[-1].head != CUT_OFF:
+                self.exception_line = max(self.exception_line, record.links[-1].line)
             if classification := self.classifier.classify(record):
                 self._add(record, classification)
         self.assembler.records.clear()
@@ -163,7 +164,10 @@ class BlockReader:
                     self._mark(Mark("resumed", time_of(line.stamp, block.at), number, detail="went_on"))
                 if is_claimed:
                     self._recovery.begin(cursor.end + 1, number)
-                    if (traceback := assembler.open.get(line.stream)) and traceback.fate == "died":
+                    traceback = assembler.open.get(line.stream)
+                    if traceback and traceback.frames and self.exception_line:
+                        self.exception_line = number  # Its form is understood, even if its end is missing.
+                    if traceback and traceback.fate == "died":
                         self._progress.note_death(cursor.start)
                         self._note_death(line.text, is_native=not traceback.has_header)
 

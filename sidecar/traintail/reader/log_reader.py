@@ -25,6 +25,7 @@ class LogReader:
     def __init__(self, classifier: Classifier, snapshot: bytes | None = None) -> None:
         self._state = snapshots.decode(snapshot) if snapshot else ReaderState.new()
         self.on_fault: Callable[[str], None] | None = None
+        self._earlier_progress = 0  # Earlier files had so many lines of progress.
         self._counters: Counter[str] = Counter()
         self._progress = ProgressTracker(self._state.progress)
         self._blocks = BlockReader(classifier, self._state.blocks, self._counters, self._progress)
@@ -48,9 +49,12 @@ class LogReader:
         return self._state.blocks.lines
 
     def has_passed(self, line: int) -> bool:
-        """Tell whether the parser has read any exception, or progress after this line."""
+        """Tell whether the parser has read an exception or progress from this line on."""
         progress = self._state.progress.latest
-        return self._blocks.has_read_an_exception or (progress is not None and progress.line > line)
+        is_new = self._state.progress.number > self._earlier_progress
+        return self._blocks.exception_line >= line or (
+            is_new and progress is not None and progress.line > line
+        )
 
     def feed(self, data: bytes, at: float) -> None:
         """Read more bytes. `at` is when they were written, as well as the caller knows."""
@@ -109,7 +113,8 @@ class LogReader:
         state, left = self._state, ReaderState.new()
         left.blocks.lines = left.lines_reported = state.lines_reported
         state.lines_reported -= state.blocks.lines
-        state.blocks.lines = state.bytes_read = 0
+        state.blocks.lines = state.bytes_read = self._blocks.exception_line = 0
+        self._earlier_progress = state.progress.number
         return snapshots.encode(left)
 
     def take(self) -> Findings:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from traintail.parse.formats.records import BEFORE_A_QUOTATION, QUOTED_LINES
+from traintail.parse.formats.records import BEFORE_A_QUOTATION, EXCEPTIONS, QUOTED_LINES
 from traintail.parse.prefixes import strip_prefixes
 from traintail.parse.progress import ProgressLine
 from traintail.reader.state import BlockState
@@ -15,8 +15,10 @@ def without_quoted_progress(text: bytes, state: BlockState, patterns: Sequence[s
     """Empty the quoted lines that hold progress. The others stay, since the log may have nothing else."""
 
     def unless_progress(segment: re.Match[bytes]) -> bytes:
-        line = ProgressLine(strip_prefixes(segment[0].decode(errors="replace"))[0], patterns)
-        return b"" if line.progress() else segment[0]
+        line = strip_prefixes(segment[0].decode(errors="replace"))[0]
+        return (
+            b"" if ProgressLine(line, patterns).progress() and not EXCEPTIONS.any.match(line) else segment[0]
+        )
 
     pieces, position = [], 0
     while position < len(text):

@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
+from traintail.phrases import counted
+
 WHO_ACTS = {
     "code": "Job owner",
     "data": "Data owner",
@@ -35,10 +37,6 @@ _UNITS = ((86400, "d"), (3600, "h"), (60, "min"), (1, "s"))
 _MOST_RANGES = 12
 _LEAST_SHOWN = 5.0  # A part of a cost that is shorter than so many seconds is not worth naming.
 _SOURCE_LINE = r' *(?!File "|[\w.]*(?:Error|Exception|Interrupt)\b)(\S.*)'
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
 
 
 def figure(value: float) -> str:

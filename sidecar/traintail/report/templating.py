@@ -8,6 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from traintail import __version__
+from traintail.phrases import counted
 from traintail.report import formats
 from traintail.report.excerpt import excerpt
 from traintail.store.queries import rfc3339
@@ -29,7 +30,7 @@ def make_environment(*more_folders: Path) -> Environment:
         "checkpoint_before": formats.checkpoint_before,
         "condition": formats.condition,
         "cost": formats.cost,
-        "counted": formats.counted,
+        "counted": counted,
         "duration": formats.duration,
         "epoch": formats.epoch,
         "excerpt": excerpt,

@@ -1,15 +1,14 @@
 """This module renders the text report of `scan`, with the cause first and then what recurs."""
 
 import textwrap
-from typing import Any
 
 from traintail.classify.redact import presentable
 from traintail.model import FAILING
+from traintail.phrases import counted
 from traintail.report import formats
 from traintail.report.explanation import explanation_lines
-from traintail.report.formats import cost, counted, named_ranks, reached, users_line
-
-Json = dict[str, Any]
+from traintail.report.formats import cost, named_ranks, reached, users_line
+from traintail.store.queries import Json
 
 _MESSAGE_LINES = 4
 _MOST_CLASSES = 10

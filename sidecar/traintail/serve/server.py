@@ -123,7 +123,7 @@ def _configure(app: ASGIApp, options: ServeOptions) -> uvicorn.Config:
 
 def _renewing_context(certificate: str, key: str | None) -> ssl.SSLContext:
     """Return a context that gives each new connection the certificate that is in the files by then."""
-    files = Renewed([certificate, key], lambda: _tls_context(certificate, key))
+    files = Renewed([certificate, key], lambda: tls_context(certificate, key))
 
     def use_current(connection: ssl.SSLSocket | ssl.SSLObject, *_: object) -> None:
         connection.context = files.current()
@@ -133,7 +133,7 @@ def _renewing_context(certificate: str, key: str | None) -> ssl.SSLContext:
     return context
 
 
-def _tls_context(certificate: str, key: str | None) -> ssl.SSLContext:
+def tls_context(certificate: str, key: str | None) -> ssl.SSLContext:
     def refuse_passphrase() -> str:
         raise UserError(f"{key or certificate}: the key has a passphrase, which traintail cannot ask for")
 

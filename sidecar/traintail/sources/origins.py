@@ -7,6 +7,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from msgspec import structs
+
 from traintail.model import Origin
 from traintail.sources.allocation import Allocation
 from traintail.sources.layouts import Layout, layout_of, pod_layout, restarts_in
@@ -29,7 +31,7 @@ class Origins:
         self._machine = options.pod or options.node or os.uname().nodename
         # Stored origins stay valid until these options change.
         named_by = (options.job, options.namespace, options.pod, options.node, options.gpus)
-        digest = _digest(*map(str, named_by), *options.path_pattern, *filter(None, [options.owner]))
+        digest = digest_of(*map(str, named_by), *options.path_pattern, *filter(None, [options.owner]))
         self.options_hash = int(digest[:8], 16)
         self._lock = threading.Lock()
         self._logs_of_job: Counter[int] = Counter()  # Both use hashes, as there may be very many jobs.
@@ -56,7 +58,7 @@ class Origins:
         node = layout.node or machine or options.node or (allocation.node if allocation else None)
         owner = layout.owner or options.owner or (allocation.owner if allocation else None)
         return Origin(
-            job_id=_digest(namespace, (machine or self._machine) if layout.local else "", *layout.key),
+            job_id=digest_of(namespace, (machine or self._machine) if layout.local else "", *layout.key),
             job=as_label(self._name(layout)),
             namespace=as_label(namespace),
             attempt=layout.attempt + (allocation.attempt if allocation else 0),
@@ -72,10 +74,12 @@ class Origins:
     def of_kernel(self) -> Origin:
         """Return the origin of this machine's kernel log."""
         node, namespace = as_label(self._options.node or os.uname().nodename), self._options.namespace or ""
-        return Origin(_digest("kernel", node), f"kernel/{node}", as_label(namespace), node=node, kernel=True)
+        return Origin(
+            digest_of("kernel", node), f"kernel/{node}", as_label(namespace), node=node, kernel=True
+        )
 
     def source_of(self, path: str, machine: str | None = None) -> str:
-        return _digest(machine or self._machine, path)
+        return digest_of(machine or self._machine, path)
 
     def in_allocation(self, path: str) -> bool:
         return self._allocation is not None and bool(self._options.job or self._allocation.wrote(path))
@@ -117,13 +121,18 @@ class Origins:
                         _add(self._jobs_with_name, hash(name), step)
 
 
+def with_owner(origin: Origin, owner: str | None) -> Origin:
+    """Give the origin this owner, unless a path or an option has named one."""
+    return structs.replace(origin, owner=as_label(owner)) if owner and not origin.owner else origin
+
+
 def _add(counts: Counter[int], key: int, step: int) -> None:
     counts[key] += step
     if counts[key] <= 0:
         del counts[key]
 
 
-def _digest(*parts: str) -> str:
+def digest_of(*parts: str) -> str:
     return hashlib.sha256("\0".join(parts).encode(errors="surrogateescape")).hexdigest()[:16]
 
 

@@ -1,6 +1,7 @@
 """This module copies a state's database while it is in use, and puts such a copy back."""
 
 import contextlib
+import logging
 import os
 import shutil
 import sqlite3
@@ -13,7 +14,16 @@ from traintail.errors import UserError
 from traintail.mounts import mount_of, mount_table
 from traintail.store.database import Database
 from traintail.store.requests import backup_request, wait_until_applied
-from traintail.store.state_folder import DATABASE_NAME, LOCK_NAME, give_to_folders_owner, locked, set_aside
+from traintail.store.state_folder import (
+    DATABASE_NAME,
+    LOCK_NAME,
+    StateInUseError,
+    give_to_folders_owner,
+    locked,
+    set_aside,
+)
+
+logger = logging.getLogger(__name__)
 
 
 @contextlib.contextmanager
@@ -24,7 +34,7 @@ def copy_of_state(folder: Path, beside: Path) -> Iterator[Path]:
         raise UserError(f"{folder} holds no {DATABASE_NAME}; give the daemon's folder with --state")
     with _draft_in(beside) as draft:
         if mount_of(os.path.realpath(path), mount_table()).is_shared:
-            _copy_through_the_daemon(folder, draft)
+            _copy_over_the_network(folder, draft)
         else:
             with _connected(path) as source, _connected(draft) as copy:
                 source.backup(copy)
@@ -43,19 +53,43 @@ def restore(folder: Path, backup: BinaryIO, name: str) -> Path | None:
             file.flush()
             os.fsync(file.fileno())
         _check(draft, name)
+        _make_whole(folder / DATABASE_NAME)
         aside = set_aside(folder / DATABASE_NAME, "replaced")
         for path in (draft.rename(folder / DATABASE_NAME), folder / LOCK_NAME):
             give_to_folders_owner(path)
     return aside if aside.exists() else None
 
 
-def _copy_through_the_daemon(folder: Path, draft: Path) -> None:
+def _copy_over_the_network(folder: Path, draft: Path) -> None:
     """On a network filesystem, only the holder of the folder's lock may open the database."""
-    with backup_request(folder) as (request, copy):
-        wait_until_applied(request)
-        if not copy.exists():
-            raise UserError(f"the traintail that uses {folder} could not write a copy; its output says why")
-        shutil.copyfile(copy, draft)
+    try:
+        with (
+            locked(folder, ""),
+            _connected_alone(folder / DATABASE_NAME) as source,
+            _connected(draft) as copy,
+        ):
+            source.backup(copy)
+    except StateInUseError:
+        with backup_request(folder) as (request, made):
+            wait_until_applied(request)
+            if not made.exists():
+                complaint = f"the traintail that uses {folder} could not write a copy; its output says why"
+                raise UserError(complaint) from None
+            shutil.copyfile(made, draft)
+
+
+def _make_whole(path: Path) -> None:
+    """Move the commits that a killed daemon left in the log into the database, so that it can be restored."""
+    if path.exists():
+        with contextlib.suppress(sqlite3.Error), _connected_alone(path) as db:
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+@contextlib.contextmanager
+def _connected_alone(path: Path) -> Iterator[sqlite3.Connection]:
+    with _connected(path) as db:
+        db.execute("PRAGMA locking_mode=EXCLUSIVE")  # It then needs no shared memory.
+        yield db
 
 
 def _connected(path: Path) -> contextlib.AbstractContextManager[sqlite3.Connection]:
@@ -66,12 +100,14 @@ def _check(draft: Path, name: str) -> None:
     """Refuse a file that the daemon could not open. Opening it also upgrades an earlier release's backup."""
     try:
         with _connected(draft) as db:
-            db.execute("SELECT reader_id FROM outbox_state").fetchall()
+            (batches,) = db.execute("SELECT max(number) FROM outbox_state").fetchone()
         Database(draft).close()
     except sqlite3.DatabaseError as error:
         raise UserError(f"{name} is not a whole backup of traintail ({error}); nothing was changed") from None
     except UserError as error:
         raise UserError(str(error).replace(str(draft), name)) from None
+    if batches:
+        logger.warning("this is a reader's state, so its hub will count again what was read since the backup")
 
 
 @contextlib.contextmanager

@@ -3,8 +3,11 @@
 import contextlib
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
+
+import msgspec
 
 from traintail.errors import UserError
 
@@ -119,3 +122,11 @@ def give_back_free_pages(db: sqlite3.Connection) -> None:
     # sqlite3 runs this statement for one step only, and a step frees one page.
     for _ in range(min(db.execute("PRAGMA freelist_count").fetchone()[0], _MAX_FREED_PAGES)):
         db.execute("PRAGMA incremental_vacuum(1)")
+
+
+def fetch_as_one_row(
+    db: sqlite3.Connection, columns: str, query: str, values: Mapping[str, Any]
+) -> list[Any]:
+    """Fetch many rows as one. Beside a busy reader, each row that is fetched waits for the GIL anew."""
+    (rows,) = db.execute(f"SELECT json_group_array(json_array({columns})) FROM ({query})", values).fetchone()
+    return msgspec.json.decode(rows, type=list)

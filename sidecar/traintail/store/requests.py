@@ -5,7 +5,7 @@ import glob
 import sqlite3
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import msgspec
@@ -15,8 +15,7 @@ from traintail.logging_setup import warn_once
 from traintail.model import Tally
 from traintail.store.database import Database
 from traintail.store.ledger import Ledger
-from traintail.store.limits import Limits
-from traintail.store.state_folder import StateInUseError, give_to_folders_owner, open_state
+from traintail.store.state_folder import give_to_folders_owner
 
 _WAIT_SECONDS = 60.0
 
@@ -43,7 +42,7 @@ def backup_request(folder: Path) -> Iterator[tuple[Path, Path]]:
         request.with_suffix(".copy").unlink(missing_ok=True)
 
 
-def wait_until_applied(request: Path, limits: Limits | None = None) -> None:
+def wait_until_applied(request: Path, meanwhile: Callable[[], None] = lambda: None) -> None:
     deadline = time.monotonic() + _WAIT_SECONDS
     try:
         while request.exists():
@@ -51,18 +50,10 @@ def wait_until_applied(request: Path, limits: Limits | None = None) -> None:
                 raise UserError(
                     f"the traintail that uses {request.parent} took nothing in time; is it stuck or older?"
                 )
-            apply_unless_in_use(request.parent, limits)
+            meanwhile()
             time.sleep(0.1)
     finally:
         request.unlink(missing_ok=True)
-
-
-def apply_unless_in_use(folder: Path, limits: Limits | None) -> None:
-    try:
-        with contextlib.suppress(StateInUseError), open_state(folder) as database:
-            apply_requests(Ledger(database, limits or Limits()), time.time())
-    except sqlite3.Error as error:
-        raise UserError(f"cannot write the state in {folder}: {error}") from None
 
 
 def apply_requests(ledger: Ledger, now: float) -> None:

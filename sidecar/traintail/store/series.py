@@ -3,13 +3,13 @@
 No alert reads them. Past the budget they count under the job `overflow`, so that sums stay right.
 """
 
-import json
 import sqlite3
 from collections import Counter
 
 from traintail.diagnose.incident import Incident
 from traintail.diagnose.job import Job
 from traintail.model import Tally
+from traintail.store.database import fetch_as_one_row
 from traintail.store.fair_shares import Claim, FairShares, family_of
 from traintail.store.limits import RECENT_SECONDS, Limits, SeriesBudget
 from traintail.store.reader_state import add_to_counters
@@ -18,13 +18,12 @@ OVERFLOW_JOB = "overflow"
 _NAME_COST = 3  # A name exports its lines, its state and when it was first counted.
 _IS_OVERFLOW = f"(namespace = '' AND name = '{OVERFLOW_JOB}')"
 _CLAIMS = f"""
-    SELECT json_group_array(json_array(id, namespace, family, status)) FROM (
       SELECT id, namespace, family,
              CASE WHEN troubled_at > :recent THEN 'troubled' WHEN heard_at > :recent THEN 'healthy'
              ELSE (SELECT CASE WHEN max(state = 'stalled') THEN 'troubled'
                                WHEN max(state = 'running') THEN 'healthy' ELSE 'silent' END
                    FROM jobs WHERE (namespace, name) = (series.namespace, series.name)) END AS status
-      FROM series WHERE NOT {_IS_OVERFLOW} ORDER BY id)"""
+      FROM series WHERE NOT {_IS_OVERFLOW} ORDER BY id"""
 
 
 def count_job_series(db: sqlite3.Connection, condition: str = "1", *values: object) -> int:
@@ -144,8 +143,8 @@ class JobSeries:
     def _displace(self, claim: Claim, own_id: int | None) -> bool:
         if self._shares is None:
             self._shares = FairShares()
-            (claims,) = self._db.execute(_CLAIMS, {"recent": self._now - RECENT_SECONDS}).fetchone()
-            for series_id, *fields in json.loads(claims):
+            columns, values = "id, namespace, family, status", {"recent": self._now - RECENT_SECONDS}
+            for series_id, *fields in fetch_as_one_row(self._db, columns, _CLAIMS, values):
                 self._shares.put(series_id, Claim(*fields))
         displaced = self._shares.displaced_by(claim)
         if displaced is None or displaced == own_id:

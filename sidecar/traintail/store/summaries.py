@@ -1,10 +1,10 @@
 """These queries count across jobs and over time, for the page."""
 
 import itertools
-import json
 import sqlite3
-from typing import Any, Literal
+from typing import Literal
 
+from traintail.store.database import fetch_as_one_row
 from traintail.store.queries import Json, incident_json
 
 Buckets = dict[tuple[int, str], int]  # The key is the bucket's number and a series.
@@ -119,7 +119,7 @@ def loss_curve(db: sqlite3.Connection, job_id: str) -> list[tuple[float, float |
     """Return the time and loss of each point, in the order of the log."""
     query = """SELECT time, source, number, CASE WHEN abs(loss) < 1e300 THEN loss END AS loss
                FROM progress_points WHERE job_id = :id"""
-    points = _fetch_as_one_row(db, "time, source, number, loss", query, {"id": job_id})
+    points = fetch_as_one_row(db, "time, source, number, loss", query, {"id": job_id})
     ordered = ((time, loss) for time, _, _, loss in sorted(points, key=lambda point: point[:3]))
     return [point for point, _ in itertools.groupby(ordered)]  # A point repeats while another loop runs.
 
@@ -127,11 +127,5 @@ def loss_curve(db: sqlite3.Connection, job_id: str) -> list[tuple[float, float |
 def _buckets(db: sqlite3.Connection, query: str, values: Json) -> Buckets:
     return {
         (bucket, name): count
-        for bucket, name, count in _fetch_as_one_row(db, "bucket, series, count", query, values)
+        for bucket, name, count in fetch_as_one_row(db, "bucket, series, count", query, values)
     }
-
-
-def _fetch_as_one_row(db: sqlite3.Connection, columns: str, query: str, values: Json) -> list[list[Any]]:
-    """Fetch many rows as one. Beside a busy reader, each row that is fetched waits for the GIL anew."""
-    (rows,) = db.execute(f"SELECT json_group_array(json_array({columns})) FROM ({query})", values).fetchone()
-    return list(json.loads(rows))

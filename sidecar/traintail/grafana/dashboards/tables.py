@@ -146,7 +146,7 @@ def table(
     )
 
 
-def incident_table(title: str, *matchers: str, width: int = 24, height: int = 9) -> Panel:
+def incident_table(title: str, *matchers: str, height: int = 9) -> Panel:
     evidence = page_link("Traceback, ranks and advice", f"/incidents/{cell('Incident')}")
     shown = [NAMESPACE, JOB, OWNER, replace(class_title("Cause"), links=[evidence]), NODE, WHO_ACTS, RETRY]
     shown.append(Column("Incident", "incident", width=0))
@@ -155,6 +155,6 @@ def incident_table(title: str, *matchers: str, width: int = 24, height: int = 9)
         f"The latest {_MOST_ROWS} failures in the time range. Each cause opens its traceback.",
         dated("When", described_incidents(*matchers), shown),
         sort_by="When",
-        width=width,
+        width=24,
         height=height,
     )

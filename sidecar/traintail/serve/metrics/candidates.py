@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 
-import msgspec
-
+from traintail.store.database import fetch_as_one_row
 from traintail.store.limits import DAY, RECENT_SECONDS
 from traintail.store.series import count_job_series
 from traintail.store.triage import STATUS
@@ -125,9 +124,7 @@ def find_candidates(db: sqlite3.Connection) -> Candidates:
     recent = clock - RECENT_SECONDS
 
     def rows(query: str, columns: str) -> list[Any]:
-        # One row is fetched, since sqlite3 gives up the GIL at each.
-        query = f"SELECT json_group_array(json_array({columns})) FROM ({query})"
-        return msgspec.json.decode(db.execute(query, {"since": since}).fetchone()[0], type=list)
+        return fetch_as_one_row(db, columns, query, {"since": since})
 
     columns = ", ".join(_Incident._fields).replace("class_id", "class")
     incidents = _latest_of_each_job([_Incident(*row) for row in rows(_INCIDENTS, columns)])

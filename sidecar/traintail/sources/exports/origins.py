@@ -9,7 +9,7 @@ from traintail.sources.exports.fields import layout_of
 from traintail.sources.exports.records import Record
 from traintail.sources.kubernetes.metadata import OWNER_LABELS, Metadata, Owner, Pod
 from traintail.sources.kubernetes.workloads import kind_of, workload_of
-from traintail.sources.origins import Origins, as_label
+from traintail.sources.origins import Origins, with_owner
 
 # Kubernetes puts these labels on the pods of a Deployment, and of a StatefulSet or a DaemonSet.
 _SERVICE_LABELS = ("pod-template-hash", "controller-revision-hash")
@@ -24,8 +24,7 @@ def origin_of_stream(
         return origins.of(path, machine=node)
     container = record.stream.pod.container if record.stream.pod else ""
     origin = origins.of(path, workload_of(Pod.with_container(pod, container)), machine=node)
-    owner = origin.owner or pod.first_value(owner_labels)
-    return structs.replace(origin, workload=kind_of(pod), owner=as_label(owner) if owner else None)
+    return with_owner(structs.replace(origin, workload=kind_of(pod)), pod.first_value(owner_labels))
 
 
 def metadata_of(record: Record) -> Metadata | None:

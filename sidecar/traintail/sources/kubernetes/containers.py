@@ -1,8 +1,12 @@
 """This module tells a pod's trainers from the containers that prepare or accompany them."""
 
+import re
+
 from traintail.sources.kubernetes.metadata import Container, Pod
 from traintail.sources.pods import RAY_SUBMITTER
 
+# These are the resources of GPUs and their MIG slices, TPUs, Trainium, Gaudi and Ascend.
+ACCELERATOR = re.compile(r"(?i)gpu|/(?:mig-|tpu|neuron|gaudi|ascend)")
 FRAMEWORK_NAMES = ("pytorch", "tensorflow")
 _MESH_PROXIES = ("istio-proxy", "linkerd-proxy")  # A mesh may put its proxy first, so that it starts first.
 
@@ -38,13 +42,14 @@ def earlier_restarts(pod: Pod, container: str) -> int:
 
 def _main_containers(pod: Pod) -> list[str]:
     """Return the containers that have a GPU or a framework's name, or else the pod's default one."""
-    if chosen := [each.name for each in pod.spec.containers if _looks_like_trainer(each)]:
+    if chosen := [each.name for each in pod.spec.containers if looks_like_trainer(each)]:
         return chosen
     names = [each.name for each in pod.spec.containers if each.name not in _MESH_PROXIES]
     default = pod.metadata.annotations.get("kubectl.kubernetes.io/default-container", "")
     return [default] if default in names else names[:1]
 
 
-def _looks_like_trainer(container: Container) -> bool:
-    has_gpu = any("gpu" in name and count != "0" for name, count in container.resources.limits.items())
-    return has_gpu or container.name in FRAMEWORK_NAMES
+def looks_like_trainer(container: Container) -> bool:
+    limits = container.resources.limits
+    has_accelerator = any(ACCELERATOR.search(name) and count != "0" for name, count in limits.items())
+    return has_accelerator or container.name in FRAMEWORK_NAMES

@@ -1,7 +1,6 @@
 """This module makes the final decision on a pod's log: whether it is read, and under which job."""
 
 import functools
-import hashlib
 import logging
 import os
 import threading
@@ -21,7 +20,7 @@ from traintail.sources.kubernetes.pod_cache import PodCache
 from traintail.sources.kubernetes.ray_clusters import RayClusters
 from traintail.sources.kubernetes.selection import PodSelection, may_train
 from traintail.sources.kubernetes.workloads import kind_of, workload_of
-from traintail.sources.origins import Origins, as_label
+from traintail.sources.origins import Origins, as_label, digest_of, with_owner
 from traintail.sources.pods import PodLog, Workload, pod_log, training_workload_by_name
 
 logger = logging.getLogger(__name__)
@@ -30,7 +29,6 @@ _RETRY_SECONDS = 10.0
 _GIVE_UP_SECONDS = 60.0  # After this long without an API server, jobs are guessed from pod names.
 _REMEMBER_SECONDS = 300.0  # A skipped pod is then looked up again, since it may have been labelled.
 _REMEMBERED_PODS = 1024
-_MAX_NAME = 200
 
 
 class PodOrigins:
@@ -102,8 +100,7 @@ class PodOrigins:
 
     def _origin_in(self, pod: Pod, path: str) -> Origin:
         origin = self._origins.of(path, self._workload_of(pod))
-        owner = origin.owner or pod.metadata.first_value(self._owner_labels)
-        return structs.replace(origin, owner=as_label(owner) if owner else None)
+        return with_owner(origin, pod.metadata.first_value(self._owner_labels))
 
     def _look_up(self, api: ApiServer, log: PodLog) -> Pod | None:
         now = self._clock()
@@ -138,8 +135,8 @@ class PodOrigins:
 
 def _as_service(origin: Origin, container: str) -> Origin:
     """Set a companion apart, or its restarts, errors and chatter would count as the trainer's."""
-    job_id = hashlib.sha256(f"{origin.job_id}/{container}".encode()).hexdigest()[:16]
-    name = f"{origin.job}/{container}"[-_MAX_NAME:]
+    job_id = digest_of(f"{origin.job_id}/{container}")
+    name = as_label(f"{origin.job}/{container}")
     return structs.replace(origin, job_id=job_id, job=name, workload="service", gpus=None)
 
 

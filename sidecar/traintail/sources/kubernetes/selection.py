@@ -1,17 +1,14 @@
 """This module decides which pods a node agent reads."""
 
-import re
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 
-from traintail.sources.kubernetes.containers import FRAMEWORK_NAMES
+from traintail.sources.kubernetes.containers import looks_like_trainer
 from traintail.sources.kubernetes.metadata import Container, Metadata, Pod
 from traintail.sources.kubernetes.workloads import has_training_operator
 
 # A pod with a sidecar reports for itself, and our own output quotes the errors that we have read.
 _NEVER = ("!traintail/sidecar", "!app.kubernetes.io/name=traintail")
-# These are the resources of GPUs and their MIG slices, TPUs, Trainium, Gaudi and Ascend.
-_ACCELERATOR = re.compile(r"(?i)gpu|/(?:mig-|tpu|neuron|gaudi|ascend)")
 # The first is for users to set. Run:ai and KAI give out shares of a GPU by the others, with no resource.
 _TRAINING_KEYS = ("traintail/read", "gpu-fraction", "gpu-memory")
 
@@ -41,11 +38,9 @@ def may_train(pod: Pod) -> bool:
 
 
 def _may_train_in(container: Container) -> bool:
-    limits = container.resources.limits
     return (
-        any(_ACCELERATOR.search(name) and count != "0" for name, count in limits.items())
+        looks_like_trainer(container)
         or container.variable("NVIDIA_VISIBLE_DEVICES") not in (None, "", "none", "void")
-        or container.name in FRAMEWORK_NAMES
         or not {"train", "trainer", "training"}.isdisjoint(container.name.split("-"))
     )
 

@@ -121,9 +121,11 @@ def _of_service(pod: Metadata) -> Workload | None:
     """Keep a service's pod out of a job that its name only resembles, as `gpt-redis-0` does `gpt`."""
     if not _is_kept_running(pod):
         return None
+    if kind_of(pod) == "notebook":
+        return Workload(pod.name, has_peers=False)
     if of_stateful_set := re.fullmatch(r"(.+)-\d{1,4}", pod.name):
         # People also train with one StatefulSet for each role, such as `gpt-master` and `gpt-worker`.
-        return training_workload_by_name(pod.name) or Workload(of_stateful_set[1])
+        return training_workload_by_name(pod.name) or Workload(of_stateful_set[1], _operator_uid(pod))
     return Workload(without_random_suffix(pod.name), has_peers=False)
 
 

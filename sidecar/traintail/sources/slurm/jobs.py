@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from traintail.model import Outcome
-from traintail.sources.names import printable
+from traintail.sources.origins import as_label
 from traintail.sources.scheduler import ProcessEnd
 from traintail.sources.slurm.resources import gpus_of, number
 from traintail.sources.slurm.squeue import Row
@@ -24,7 +24,6 @@ _WAITING = frozenset({
 _SUSPENDED = ("SUSPENDED", "STOPPED")
 _LAUNCH_FAILED = 53  # This error code of slurmd's shows as a signal.
 _LAUNCH_ADVICE = "It could not be launched, which mostly means that its log file could not be opened."
-_MAX_NAME = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +67,7 @@ def job_of(row: Row, now: float) -> SlurmJob | None:
         is_running=end is None,
         is_suspended=row.state in _SUSPENDED,
         end=end,
-        owner=printable(row.user)[:_MAX_NAME],
+        owner=as_label(row.user),
         node_list="" if is_waiting else row.node_list,
         gpus=gpus_of(row),
     )
