@@ -11,7 +11,7 @@ from tests.support.processes import traintail
 from traintail.classify.schema import RuleSpec
 from traintail.cli import reference
 
-PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
+PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/**/*.md"))]
 
 
 def page(name):
@@ -44,7 +44,12 @@ def test_the_readme_shows_what_scan_prints():
     )
 
 
-@pytest.mark.parametrize("file", PAGES, ids=lambda file: file.name)
+def test_the_readme_lists_every_page():
+    names = (str(file.relative_to(REPOSITORY)) for file in PAGES[1:])
+    assert [name for name in names if f"]({name})" not in page("README.md")] == []
+
+
+@pytest.mark.parametrize("file", PAGES, ids=lambda file: str(file.relative_to(REPOSITORY)))
 def test_links_lead_somewhere(file):
     broken, prose = [], re.sub(r"`[^`\n]+`", "", file.read_text())
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", prose):
