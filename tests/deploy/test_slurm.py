@@ -1,6 +1,7 @@
 """`run --slurm` and the example sbatch script, on a real Slurm of one node."""
 
 import contextlib
+import json
 import re
 import sys
 import time
@@ -12,6 +13,7 @@ from tests.support.checks import check
 from tests.support.daemon import daemon
 from tests.support.needs import program
 from tests.support.processes import wait_for
+from tests.support.receivers import HttpReceiver
 from tests.support.slurm import USER, cluster
 
 SETTLE = 1.0
@@ -237,3 +239,14 @@ def test_check_names_the_jobs_whose_logs_are_not_read(slurm, tmp_path, capfd, mo
         return int(re.search(r"logs of (\d+) job|$", found.get("warning slurm", ""))[1] or 0)
 
     assert unread(elsewhere) == unread(tmp_path) + 1
+
+
+def test_the_owner_is_told_of_a_job_that_fails_long_before_the_next_call(slurm, tmp_path):
+    with HttpReceiver().up() as receiver:
+        route = {"name": "owners", "audience": "owner", "url": f"{receiver.url}/{{owner}}"}
+        (tmp_path / "config.yaml").write_text(json.dumps({"routes": [route]}))
+        with watching(slurm, tmp_path, "--config", tmp_path / "config.yaml", interval=600) as site:
+            wait_for(site.count_calls, "the first call")
+            site.submit("quick", f"{TRACEBACK} 'KeyError: 1'; echo 'traintail: exit 1'; exit 1")
+            (message,) = wait_for(lambda: receiver.messages, "the message")
+            assert (message["path"].rpartition("/")[2], site.count_calls()) == (USER, 2)

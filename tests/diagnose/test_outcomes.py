@@ -175,6 +175,19 @@ def test_a_stop_waits_for_the_scheduler_to_say_who_ordered_it(run, log, outcome,
     assert (run.counted, "failed" in run.states_seen) == (counted, bool(counted))
 
 
+@pytest.mark.parametrize("owner", ["user1", None])
+def test_a_failure_waits_briefly_for_the_scheduler_to_name_its_owner(run, owner):
+    run.write(CRASH + exits(1))
+    run.tell(awaits_outcome=True)
+    run.wait(15)
+    assert run.counted == {}
+    run.write("", owner=owner)
+    run.wait(6)
+    assert bool(run.counted) == bool(owner)
+    run.wait(10)
+    assert run.counted == {"shape_matmul": 1}
+
+
 def test_a_scheduler_that_never_says_only_delays_it(run):
     run.write(steps(1, 5))
     run.tell(alive=True, awaits_outcome=True)

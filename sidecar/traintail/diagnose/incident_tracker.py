@@ -116,7 +116,9 @@ class IncidentTracker:
             return incident.touched + LATE_EVIDENCE_SECONDS * (1 if is_over else 84)
         if incident.id in self._undecided_until or incident.confirmed_at is None:
             return self._undecided_until.get(incident.id, incident.touched)
-        return min(incident.touched + self.timeouts.settle, incident.confirmed_at + 6 * self.timeouts.settle)
+        settle = self.timeouts.settle
+        settled = min(incident.touched + settle, incident.confirmed_at + 6 * settle)
+        return settled if self.job.owner else max(settled, self.job.owner_due_at)
 
     def _add(self, evidence: Evidence, reading: Reading, now: float) -> None:
         job = self.job

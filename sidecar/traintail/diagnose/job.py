@@ -16,6 +16,7 @@ JobState = Literal["starting", "running", "stalled", "failed", "finished", "unkn
 # Standard output is flushed at exit, so progress this soon after an error or an end may be older than it.
 FLUSH_SECONDS = 30.0
 _CLOSING_LINES = 3  # A trainer may print its last counters so many lines after it says that it has finished.
+_OWNER_SECONDS = 25.0  # Slurm is asked within 20 s about a new log that has an error.
 _MAX_MEMBERS = 4096
 _CHECKPOINTS_KEPT = 4
 _SURVIVED_CLASSES_KEPT = 32
@@ -72,6 +73,9 @@ class Job(Struct, omit_defaults=True):
     endings: dict[str, Ending] = {}  # The key is the pod. Only those of the current attempt are kept.
     wrappers: dict[str, int] = {}  # So many wrappers have yet to write their exit line to each source.
     scheduler_at: float | None = None  # A scheduler that will tell the outcome last spoke of it at this time.
+    owner_due_at: float = (
+        0.0  # A scheduler that has yet to hear of the job will have named its owner by then.
+    )
     reruns: int = 0  # This counts the attempts that followed a failure, also within one file.
     is_sweep: bool = False  # It runs many trials, and expects some of them to diverge.
     survived_classes: list[str] = []
@@ -128,6 +132,8 @@ class Job(Struct, omit_defaults=True):
             self._note_member(reading.origin)
         if reading.awaits_outcome:
             self.scheduler_at, self.may_be_a_service = now, False
+            if not (self.owner or self.owner_due_at or reading.origin.pod):
+                self.owner_due_at = now + _OWNER_SECONDS
         if self.workload == "service" and findings.progress and findings.progress.loss is not None:
             self.workload = "job"
         if reading.behind:

@@ -32,6 +32,9 @@ class Scheduler(Protocol):
     def status_of(self, path: str, origin: Origin) -> ProcessStatus | None:
         """Return None for a log that it does not know, or while its knowledge is out of date."""
 
+    def hurry(self) -> None:
+        """Ask the cluster soon, since a log that it does not know yet has had an error."""
+
     def failures(self) -> Iterable[tuple[str, ProcessStatus]]:
         """Yield failures that may have left no log, each with the path that its log would have had."""
 

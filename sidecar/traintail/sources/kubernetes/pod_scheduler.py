@@ -45,6 +45,9 @@ class PodScheduler:
             structs.replace(origin, workload=kind_of(history.pod.metadata)), is_running, ends
         )
 
+    def hurry(self) -> None:
+        """Do nothing, since a watch hears of each pod at once."""
+
     def failures(self) -> Iterator[tuple[str, ProcessStatus]]:
         oldest = time.time() - _OLD_FAILURE_SECONDS
         for history in self._pods.histories():

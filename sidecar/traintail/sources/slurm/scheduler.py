@@ -22,6 +22,7 @@ from traintail.sources.slurm.squeue import Row, SqueueError
 logger = logging.getLogger(__name__)
 
 _CALLS_TO_MISS = 3  # An answer is out of date after so many calls in a row have failed.
+_MOST_EARLY_CALLS = 3  # At most so many calls in one interval come before their time.
 _HOLD_SECONDS = 30.0  # A log that waits is asked about every few seconds, unless it has been deleted.
 
 
@@ -40,6 +41,7 @@ class SlurmScheduler:
         self._reported: set[tuple[str, str]] = set()
         self._unread: dict[str, float] = {}
         self._failed_calls = 0
+        self._is_hurried, self._hurried_at = threading.Event(), 0.0
         self.version = 0
         self.asked_at = 0.0  # The last call that is over, well or badly, began at this time.
 
@@ -50,14 +52,22 @@ class SlurmScheduler:
         def poll_until_stopped() -> None:
             while not stopped.is_set():
                 began = time.monotonic()
+                self._is_hurried.clear()
                 self.poll()
-                stopped.wait(max(began + self._interval - time.monotonic(), self._interval / 4))
+                self._is_hurried.wait(max(began + self._interval - time.monotonic(), self._interval / 4))
+                if self._is_hurried.is_set():
+                    stopped.wait(self._hurried_at + self._interval / _MOST_EARLY_CALLS - time.monotonic())
+                    self._hurried_at = time.monotonic()
 
         threading.Thread(target=poll_until_stopped, name="squeue", daemon=True).start()
         try:
             yield
         finally:
             stopped.set()
+            self._is_hurried.set()
+
+    def hurry(self) -> None:
+        self._is_hurried.set()
 
     def poll(self) -> None:
         now = time.time()
