@@ -44,6 +44,15 @@ def test_an_injected_job_and_pod_stay_within_restricted(cluster, options):
     assert (result.returncode, result.stderr) == (0, "")
 
 
+def test_the_restore_pod_is_within_restricted_and_mounts_the_hubs_volume_as_the_hub_does(cluster):
+    pod = yaml.safe_load((DEPLOY / "backup/restore-pod.yaml").read_text())
+    result = dry_run(cluster, "restricted", pod)
+    assert (result.returncode, result.stderr) == (0, "")
+    hub = rendered()["Deployment", "traintail-hub"]["spec"]["template"]["spec"]
+    assert pod["spec"]["volumes"][0] in hub["volumes"]
+    assert pod["spec"]["containers"][0]["volumeMounts"][0] in hub["containers"][0]["volumeMounts"]
+
+
 def test_the_pods_of_the_pytorch_example_are_valid(cluster):
     example = yaml.safe_load((DEPLOY / "kubernetes/pytorch.injected.yaml").read_text())
     templates = [replica["template"] for replica in example["spec"]["pytorchReplicaSpecs"].values()]

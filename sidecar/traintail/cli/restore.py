@@ -32,8 +32,5 @@ def main(options: Options) -> int:
     except OSError as error:
         raise UserError(f"cannot restore {name} into {folder}: {error.strerror}") from None
     logger.info(f"restored {name} into {folder}" + (f"; the former database is {aside}" if aside else ""))
-    logger.info(
-        "triage since the backup is lost; logs are read again from where it left off, and a hub's readers "
-        "send again what they have kept, which the sidecars of ended pods cannot"
-    )
+    logger.info("triage since the backup is lost; start the daemon again, and it will catch up on the logs")
     return 0
