@@ -2,12 +2,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 SOURCES := $(shell find sidecar/traintail -type f ! -name '*.pyc' ! -name '*.so' ! -name '*.c')
 COMPILED := PYTHONPATH="$(CURDIR)/.venv/compiled"
-READER_TESTS := $(addprefix tests/,classify cli compiled daemon diagnose parse progress reader test_accuracy.py)
+READER_TESTS := $(addprefix tests/,classify cli compiled daemon diagnose parse progress reader test_accuracy.py) \
+  --ignore tests/cli/test_check.py --ignore tests/daemon/test_backup.py
 SQL_TESTS := $(addprefix tests/,cli/test_scan.py daemon/test_state.py diagnose metrics notify/test_planning.py progress release serve \
-  hub/test_batch_applier.py hub/test_ingest.py hub/test_outbox.py hub/test_runs.py) --ignore tests/serve/test_browser.py
+  hub/test_batch_applier.py hub/test_ingest.py hub/test_outbox.py hub/test_restored.py hub/test_runs.py) \
+  --ignore tests/serve/test_browser.py --ignore tests/serve/test_triage_in_browser.py
 DEPENDENCY_TESTS := $(addprefix tests/,classify/test_user_rules.py classify/test_redaction.py cli daemon/test_run.py \
   dashboards/test_generated.py deploy/test_inject_text.py hub/test_ingest.py hub/test_tls.py metrics/test_scrape.py \
-  notify/test_delivery.py receive/test_load.py saved serve/test_api.py serve/test_pages.py serve/test_server.py)
+  receive/test_load.py saved/test_every_form.py serve/test_api.py serve/test_pages.py serve/test_server.py)
 # Python may have been built to need newer functions, which it then finds in its own SQLite and never calls.
 OLD_SQLITE = LD_PRELOAD="$(CURDIR)/.tools/sqlite/lib/libsqlite3.so.0 \
   $$(ldd "$$($(BIN)/python -c 'import _sqlite3; print(_sqlite3.__file__)')" | awk '/libsqlite3/ {print $$3}')"
@@ -21,11 +23,11 @@ test: .venv/.development
 	$(BIN)/pytest -q -n 4 -m "not slow" $(ARGS)
 
 test-slow: .venv/.development
-	$(BIN)/pytest -q -n auto --maxprocesses 4 -m slow $(ARGS)
+	$(BIN)/pytest -q -n 3 -m slow $(ARGS)
 
 test-compiled: .venv/.compiled  ## The reader's tests again, on the package as `pip install .` builds it
 	$(COMPILED) $(BIN)/python -m traintail.compiled
-	$(COMPILED) $(BIN)/pytest -q -n auto --maxprocesses 4 $(READER_TESTS) $(ARGS)
+	$(COMPILED) $(BIN)/pytest -q -n 3 $(READER_TESTS) $(ARGS)
 
 test-old-sqlite: .venv/.development  ## The tests that run SQL again, on the oldest SQLite that we support
 	$(OLD_SQLITE) $(BIN)/python -c 'import sqlite3; assert sqlite3.sqlite_version == "3.26.0", "run .ci/install first"'

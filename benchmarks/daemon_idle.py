@@ -24,7 +24,7 @@ def measure(healthy=None):
         (
             "1,000 quiet jobs, scraped every 15 s",
             f"{quiet:.2f}% of a core, {memory:.0f} MB",
-            "2%, 120 MB",
+            "0.3%, 50 MB",
         ),
         ("A new line in one of them, slowest of 8", f"{max(waits):.1f} s", "5 s"),
         ("10,000 finished Slurm logs", f"{finished:.2f}% of a core, {finished_memory:.0f} MB", "5%"),

@@ -14,6 +14,8 @@ from tests.support.needs import REPOSITORY
 from tests.support.processes import TRAINTAIL, traintail, wait_for
 from tests.support.prometheus import prometheus, promtool
 
+pytestmark = pytest.mark.slow
+
 NEW, FAILED = "TraintailNewErrorClass", "TraintailJobFailed"
 UNKNOWN = "ledgers.DriftError: shard 17 of the vocabulary has drifted"
 SHAPE = "RuntimeError: mat1 and mat2 shapes cannot be multiplied (64x128 and 256x10)"
@@ -103,7 +105,6 @@ def is_scraped(server, target):
     return server.value(f'up{{instance="{target.url.removeprefix("http://")}"}}') == 1
 
 
-@pytest.mark.slow
 def test_two_hubs_page_once_and_one_that_returns_elsewhere_invents_no_events(tmp_path, monitoring):
     server, pager = monitoring
     environment = os.environ | {"TRAINTAIL_HUB_TOKEN": "shared"}
@@ -155,7 +156,6 @@ def test_two_hubs_page_once_and_one_that_returns_elsewhere_invents_no_events(tmp
     assert len(pager.pages()) == 3
 
 
-@pytest.mark.slow
 def test_acknowledging_ends_the_new_class_alert_and_a_regression_has_its_own(tmp_path, monitoring):
     server, pager = monitoring
     (logs := tmp_path / "logs").mkdir()

@@ -27,6 +27,8 @@ from tests.support.needs import program
 from tests.support.processes import wait_for
 from tests.support.prometheus import prometheus
 
+pytestmark = pytest.mark.slow
+
 QUICK = {"hub": {"options": {"settle": "0.2s"}}}
 SHAPE_ERROR = "mat1 and mat2 shapes cannot be multiplied (64x784 and 512x10)"
 CRASH = ["Traceback (most recent call last):", '  File "train.py", line 9', f"RuntimeError: {SHAPE_ERROR}"]

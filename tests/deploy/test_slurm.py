@@ -16,6 +16,8 @@ from tests.support.processes import wait_for
 from tests.support.receivers import HttpReceiver
 from tests.support.slurm import USER, cluster
 
+pytestmark = pytest.mark.slow
+
 SETTLE = 1.0
 QUICK_RUN = """\
 import functools, sys

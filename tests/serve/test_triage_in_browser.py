@@ -10,6 +10,8 @@ from tests.support.logs import CPU_NOTICE, traceback
 from tests.support.readings import reading, unknown_error
 from tests.support.site import served
 
+pytestmark = pytest.mark.slow
+
 FLUX = "RuntimeError: flux table 7 drifted apart"
 
 
