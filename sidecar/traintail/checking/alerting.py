@@ -8,7 +8,7 @@ from typing import Any
 import httpx
 
 from traintail.checking.results import Result, failed, ok, some_of, warning
-from traintail.checking.running import RunningDaemon
+from traintail.checking.running import LONG_WAIT_SECONDS, RunningDaemon
 from traintail.errors import UserError
 from traintail.grafana.alerts.documents import alerts
 from traintail.grafana.options import AlertOptions
@@ -17,7 +17,6 @@ from traintail.notify.routes import Route
 from traintail.phrases import counted
 
 _START = "traintail_start_timestamp_seconds"
-_LONG_WAIT_SECONDS = 60
 _LOAD_RULES = (
     "Write them with `traintail alerts --out FILE`, name that file in `rule_files`, and reload Prometheus."
 )
@@ -93,7 +92,7 @@ def check_routes(
         waited = daemon.value("traintail_messages_oldest_age_seconds", route=route.name) or 0
         if send_as and (failure := route.send_test(*send_as, options.page_url)):
             yield failed(f"The route {route.name} failed: {failure}.", remedy)
-        elif waited > _LONG_WAIT_SECONDS:
+        elif waited > LONG_WAIT_SECONDS:
             yield failed(f"A message on the route {route.name} has waited for {waited / 60:.0f} min.", remedy)
         elif send_as:
             yield ok(f"The route {route.name} took a test message.")

@@ -8,7 +8,7 @@ from pathlib import Path
 from traintail.checking.results import Result, failed, ok, some_of, warning
 from traintail.classify.loading import load_classifier
 from traintail.daemon.options import DaemonOptions
-from traintail.daemon.paths import groups_by_filesystem
+from traintail.daemon.paths import PathProbe
 from traintail.errors import UserError
 from traintail.mounts import mount_of, mount_table, upwards
 from traintail.phrases import counted
@@ -24,12 +24,11 @@ _LEAST_FREE_BYTES = 100_000_000
 
 
 def check_path(path: str, options: DaemonOptions, refine: Refine) -> Iterator[Result]:
-    try:
-        groups_by_filesystem([path], wait=False)
-    except UserError as error:
-        problem, is_missing, _ = str(error).partition(" (--wait")
-        result = warning if is_missing and options.wait_for_paths else failed
-        yield result(problem, "Correct the path, or mount its filesystem.")
+    probe = PathProbe(path)
+    probe.run()  # Each check has a thread of its own already.
+    if probe.problem:
+        result = warning if probe.is_missing and options.wait_for_paths else failed
+        yield result(f"{printable(path)}: {probe.problem}", "Correct the path, or mount its filesystem.")
         return
     discovery = Discovery([Root.parse(path)], options.selection())
     discovery.rescan()

@@ -30,7 +30,7 @@ _TROUBLES = {
     ),
     "traintail_rules_broken": ("Its rule files no longer load.", "Run `traintail rules test` on them."),
 }
-_LONG_WAIT_SECONDS = 60
+LONG_WAIT_SECONDS = 60
 
 
 class RunningDaemon:
@@ -38,8 +38,7 @@ class RunningDaemon:
 
     def __init__(self, options: ServeOptions) -> None:
         host, port = split_address(options.listen)
-        host = "127.0.0.1" if host in ("", "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-        self.url = f"{'https' if options.tls_cert else 'http'}://{host}:{port}"
+        self.url = options.url(host, port)
         self.has_known_port = port != 0
         self.problem = "what answers there is not traintail"
 
@@ -75,7 +74,7 @@ def check_daemon(daemon: RunningDaemon) -> Iterator[Result]:
     if time.time() - heartbeat > STUCK_SECONDS:
         yield failed("Its main loop is stuck.", "Restart it with the same --state.")
     yield from (failed(*words) for metric, words in _TROUBLES.items() if daemon.value(metric))
-    if (daemon.value("traintail_outbox_oldest_age_seconds") or 0) > _LONG_WAIT_SECONDS:
+    if (daemon.value("traintail_outbox_oldest_age_seconds") or 0) > LONG_WAIT_SECONDS:
         yield failed("It has not reached its hub for over a minute.", "Its output has the reason.")
     yield from _readers_of(daemon)
 

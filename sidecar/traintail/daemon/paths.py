@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 _ANSWER_SECONDS = 2.0
 
 
-class _Probe(threading.Thread):
+class PathProbe(threading.Thread):
     """A probe checks one path in its own thread, because a hung mount may never answer."""
 
     def __init__(self, given: str) -> None:
@@ -40,7 +40,7 @@ class _Probe(threading.Thread):
 
 def groups_by_filesystem(paths: Sequence[str], *, wait: bool) -> list[list[str]]:
     """Group paths by filesystem. A path inside another stays with it, or its files would be read twice."""
-    probes = [_Probe(path) for path in dict.fromkeys(paths)]
+    probes = [PathProbe(path) for path in dict.fromkeys(paths)]
     for probe in probes:
         probe.start()
     deadline = time.monotonic() + _ANSWER_SECONDS

@@ -144,9 +144,9 @@ class ProcessProbe:
         origin, is_running = status.origin if status else log.file.origin, bool(status and status.is_running)
         # A scheduler that is polled has not heard yet of a job that is cancelled in its first minute.
         may_be_new = log.is_asked and self._scheduler is not None and status is None and not origin.pod
-        if may_be_new and self._scheduler and not log.has_hurried:
-            log.has_hurried = True
-            self._scheduler.hurry()
+        if may_be_new and self._scheduler and not log.was_asked_early:
+            log.was_asked_early = True
+            self._scheduler.ask_early()
         is_stale = abs(now - log.reported_at) >= _REMIND_SECONDS and origin.workload != "notebook"
         has_changed = (bool(alive), is_running) != (log.alive, log.awaits_outcome)
         is_wanted = log.is_asked or has_changed or (is_stale and (alive or is_running))

@@ -27,7 +27,7 @@ class WatchedLog:
     reported_at: float = float("-inf")
     error_at: float = float("-inf")  # An error that may have ended the job was last read then.
     is_asked: bool = False  # The ledger has yet to hear of the writer since that error.
-    has_hurried: bool = False  # The scheduler was asked early for it, which is done only once.
+    was_asked_early: bool = False  # The scheduler was asked early for it, which is done only once.
     waiting_since: float | None = None  # Its end has been known since then, while text was left to read.
 
     @property

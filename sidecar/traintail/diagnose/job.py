@@ -73,9 +73,7 @@ class Job(Struct, omit_defaults=True):
     endings: dict[str, Ending] = {}  # The key is the pod. Only those of the current attempt are kept.
     wrappers: dict[str, int] = {}  # So many wrappers have yet to write their exit line to each source.
     scheduler_at: float | None = None  # A scheduler that will tell the outcome last spoke of it at this time.
-    owner_due_at: float = (
-        0.0  # A scheduler that has yet to hear of the job will have named its owner by then.
-    )
+    owner_due_at: float = 0.0  # A failure waits until then for the scheduler to name the job's owner.
     reruns: int = 0  # This counts the attempts that followed a failure, also within one file.
     is_sweep: bool = False  # It runs many trials, and expects some of them to diverge.
     survived_classes: list[str] = []

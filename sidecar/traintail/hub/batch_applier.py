@@ -25,9 +25,8 @@ class BatchApplier:
         self._settle = settle
         self._listening_since = started_at
         self._expired_at = float("-inf")
-        with (
-            ledger.database.writer() as db
-        ):  # Every state has this random id, whether or not it is a reader's.
+        # Every state has this random id, whether or not it is a reader's.
+        with ledger.database.writer() as db:
             self.hub_id: str = db.execute("SELECT reader_id FROM outbox_state").fetchone()[0]
 
     def apply(self, deliveries: Sequence[Delivery], now: float) -> list[int]:
@@ -38,7 +37,7 @@ class BatchApplier:
                 applied = self._applied_before(db, delivery, now)
                 missing = self._missing_batches(delivery, applied)
                 counts["hub_missing_batches"] += missing
-                # A reader must first fill a gap, or learn which hub this is, so that it can look for one.
+                # A batch waits while earlier ones are missing, or while the reader takes us for another hub.
                 last = delivery.acknowledged
                 must_wait = last is not None and (missing > 0 or last.hub not in ("", self.hub_id))
                 if delivery.number > applied and not must_wait:
@@ -84,6 +83,7 @@ class BatchApplier:
     def _applied_before(self, db: sqlite3.Connection, delivery: Delivery, now: float) -> int:
         if row := db.execute("SELECT applied FROM readers WHERE id = ?", (delivery.reader.id,)).fetchone():
             return int(row["applied"])
+        # The row of a reader that was away for long has been deleted, and that is no loss of batches.
         last = delivery.acknowledged
         has_expired = last and last.hub == self.hub_id and last.time < now - self.ledger.limits.retention
         return last.number if last and has_expired else 0

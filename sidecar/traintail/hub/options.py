@@ -26,7 +26,10 @@ class ClientOptions(TokenOptions):
 
 class SenderOptions(ClientOptions):
     outbox_bytes: int = Field(
-        default=DEFAULT_BYTES, title="N", ge=1 << 20, description="The most that is kept for the hub."
+        default=DEFAULT_BYTES,
+        title="N",
+        ge=1 << 20,
+        description="The most that waits for the hub. Half as much again is kept for a restored hub.",
     )
     flush_wait: Duration = Field(
         validate_default=True,

@@ -24,7 +24,7 @@ def runtime_templates(runtime: YamlPath) -> Templates:
     policy = (runtime / "spec" / "mlPolicy").mapping()
     if "flux" in policy:
         raise UserError(f"{_USES_FLUX}, and do not inject this runtime's TrainJobs either")
-    jobs = (runtime / "spec" / "template" / "spec" / "replicatedJobs").items()
+    jobs = _jobs_of(runtime)
     steps = [(job / "template" / "metadata" / "labels" / _STEP).get() for job in jobs]
     found: Templates = []
     for job, step in zip(jobs, steps, strict=True):
@@ -96,7 +96,10 @@ def _find_runtime(job: YamlPath, kind: str, name: str, others: list[YamlPath]) -
     return None
 
 
+def _jobs_of(runtime: YamlPath) -> list[YamlPath]:
+    return (runtime / "spec" / "template" / "spec" / "replicatedJobs").items()
+
+
 def _injected_pods(runtime: YamlPath) -> list[YamlPath]:
-    jobs = (runtime / "spec" / "template" / "spec" / "replicatedJobs").items()
-    specs = [job / "template" / "spec" / "template" / "spec" for job in jobs]
+    specs = [job / "template" / "spec" / "template" / "spec" for job in _jobs_of(runtime)]
     return [spec for spec in specs if (spec / "initContainers").find("name", sidecar.NAME)]

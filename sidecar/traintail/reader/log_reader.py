@@ -48,7 +48,7 @@ class LogReader:
         """Count the lines that have ended in this file."""
         return self._state.blocks.lines
 
-    def has_passed(self, line: int) -> bool:
+    def has_understood_from(self, line: int) -> bool:
         """Tell whether the parser has read an exception or progress from this line on."""
         progress = self._state.progress.latest
         is_new = self._state.progress.number > self._earlier_progress

@@ -16,9 +16,8 @@ def without_quoted_progress(text: bytes, state: BlockState, patterns: Sequence[s
 
     def unless_progress(segment: re.Match[bytes]) -> bytes:
         line = strip_prefixes(segment[0].decode(errors="replace"))[0]
-        return (
-            b"" if ProgressLine(line, patterns).progress() and not EXCEPTIONS.any.match(line) else segment[0]
-        )
+        is_progress = ProgressLine(line, patterns).progress() and not EXCEPTIONS.any.match(line)
+        return b"" if is_progress else segment[0]
 
     pieces, position = [], 0
     while position < len(text):

@@ -69,7 +69,7 @@ def _read_log(
             reader.finish()
             doubts = [
                 *sample.doubts(reader),
-                *([part.doubt] if part.doubt and not reader.has_passed(1) else []),
+                *([part.doubt] if part.doubt and not reader.has_understood_from(1) else []),
             ]
             unread += [Unread(part.path, doubt, is_a_doubt=True) for doubt in doubts[:1]]
             if log.outcome:

@@ -59,7 +59,7 @@ class Sample:
         for header in _headers_in(end)[-1:]:
             line = reader.line - end.count(b"\n", header) + 1
             has_frames = _FRAME.search(end, max(header - _NEAR_BYTES, 0), header + _NEAR_BYTES)
-            if has_frames and not reader.has_passed(line):
+            if has_frames and not reader.has_understood_from(line):
                 yield f"line {line} holds a traceback in a form that traintail cannot parse"
 
 

@@ -72,6 +72,11 @@ class ServeOptions(BaseOptions):
     )
     no_templates: bool = Field(False, description="Leave message templates out of /metrics.")
 
+    def url(self, address: str, port: int) -> str:
+        """Return the URL by which this machine reaches a server that is bound to this address."""
+        host = "127.0.0.1" if address in ("", "0.0.0.0", "::") else split_address(self.listen)[0]
+        return f"{'https' if self.tls_cert else 'http'}://{f'[{host}]' if ':' in host else host}:{port}"
+
     @field_validator("listen")
     @classmethod
     def _is_an_address(cls, listen: str) -> str:

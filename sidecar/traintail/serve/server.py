@@ -53,12 +53,10 @@ def serving(
         site = Site(database, health, access, has_ledger, banner, PasteReader(rules_in_use))
         app = make_app(site, exporter, routes)
         server = _Server(_configure(app, options))
-        shown = "127.0.0.1" if address in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-        url = f"{'https' if options.tls_cert else 'http'}://{shown}:{port}"
         thread = threading.Thread(target=server.run, args=([listener],), name="http", daemon=True)
         thread.start()
         try:
-            yield url
+            yield options.url(address, port)
         finally:
             server.stop()
             thread.join(_DRAIN_SECONDS + 1)

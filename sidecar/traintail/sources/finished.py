@@ -16,7 +16,7 @@ from traintail.sources.names import age_order, printable, without_compression
 from traintail.sources.options import SourceOptions
 from traintail.sources.origins import STANDARD_INPUT, Origins
 from traintail.sources.roots import Root
-from traintail.sources.saved.compression import Allowance, decompressed
+from traintail.sources.saved.compression import ExpansionLimit, decompressed
 from traintail.sources.saved.selection import SavedSelection
 from traintail.sources.saved.stored import READ_BYTES, Extent, File, Piped, Refused, Stored
 from traintail.sources.saved.unpacking import SavedFile, Unpacker
@@ -75,8 +75,8 @@ def find_finished_logs(paths: Sequence[str], options: SourceOptions | None = Non
 
 def read_blocks(part: Part) -> Iterator[bytes]:
     """Yield a part's text. This may raise UnreadableError or OSError."""
-    allowance, to_skip = Allowance(), part.tee.offset
-    for block in decompressed(allowance.earning(part.stored.blocks()), allowance)[1]:
+    limit, to_skip = ExpansionLimit(), part.tee.offset
+    for block in decompressed(limit.counting_input(part.stored.blocks()), limit)[1]:
         if to_skip < len(block):
             yield block[to_skip:]
         to_skip = max(to_skip - len(block), 0)

@@ -32,7 +32,7 @@ class Scheduler(Protocol):
     def status_of(self, path: str, origin: Origin) -> ProcessStatus | None:
         """Return None for a log that it does not know, or while its knowledge is out of date."""
 
-    def hurry(self) -> None:
+    def ask_early(self) -> None:
         """Ask the cluster soon, since a log that it does not know yet has had an error."""
 
     def failures(self) -> Iterable[tuple[str, ProcessStatus]]:

@@ -53,7 +53,7 @@ def restore(folder: Path, backup: BinaryIO, name: str) -> Path | None:
             file.flush()
             os.fsync(file.fileno())
         _check(draft, name)
-        _make_whole(folder / DATABASE_NAME)
+        _checkpoint(folder / DATABASE_NAME)
         aside = set_aside(folder / DATABASE_NAME, "replaced")
         for path in (draft.rename(folder / DATABASE_NAME), folder / LOCK_NAME):
             give_to_folders_owner(path)
@@ -78,8 +78,8 @@ def _copy_over_the_network(folder: Path, draft: Path) -> None:
             shutil.copyfile(made, draft)
 
 
-def _make_whole(path: Path) -> None:
-    """Move the commits that a killed daemon left in the log into the database, so that it can be restored."""
+def _checkpoint(path: Path) -> None:
+    """Move the commits that a killed daemon left in the -wal file into the database itself."""
     if path.exists():
         with contextlib.suppress(sqlite3.Error), _connected_alone(path) as db:
             db.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -45,7 +45,7 @@ class PodScheduler:
             structs.replace(origin, workload=kind_of(history.pod.metadata)), is_running, ends
         )
 
-    def hurry(self) -> None:
+    def ask_early(self) -> None:
         """Do nothing, since a watch hears of each pod at once."""
 
     def failures(self) -> Iterator[tuple[str, ProcessStatus]]:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from typing import IO, NamedTuple
 
-from traintail.sources.saved.compression import Allowance, naming_damage
+from traintail.sources.saved.compression import ExpansionLimit, naming_damage
 from traintail.sources.saved.stored import READ_BYTES, BlockFile, UnreadableError
 
 
@@ -16,7 +16,7 @@ class Member(NamedTuple):
     blocks: Iterator[bytes]  # These must be read before the next member is taken.
 
 
-def zip_members(file: IO[bytes], allowance: Allowance, packed_size: int) -> Iterator[Member]:
+def zip_members(file: IO[bytes], limit: ExpansionLimit, packed_size: int) -> Iterator[Member]:
     """Yield the members. They may expand in proportion to `packed_size`, as far as they have been read."""
     import zipfile
 
@@ -24,9 +24,9 @@ def zip_members(file: IO[bytes], allowance: Allowance, packed_size: int) -> Iter
         if entry.flag_bits & 1:
             raise UnreadableError("it is encrypted; unpack it first")
         with naming_damage("zip archive"), archive.open(entry) as member:
-            left = max(packed_size - allowance.packed_bytes, 0)
-            allowance.packed_bytes += min(entry.compress_size, left)
-            allowance.require(entry.file_size)
+            left = max(packed_size - limit.packed_bytes, 0)
+            limit.packed_bytes += min(entry.compress_size, left)
+            limit.require(entry.file_size)
             yield from iter(lambda: member.read(READ_BYTES), b"")
 
     with file, naming_damage("zip archive"), zipfile.ZipFile(file) as archive:

@@ -36,22 +36,22 @@ _UNSUPPORTED = {
 }
 
 
-class Allowance:
+class ExpansionLimit:
     """This limits what one file and all inside it may expand to, so that a bomb is stopped early."""
 
     def __init__(self) -> None:
         self.packed_bytes = 0
-        self._spent: Counter[str] = Counter()
+        self._output_bytes: Counter[str] = Counter()
 
-    def earning(self, packed: Iterator[bytes]) -> Iterator[bytes]:
+    def counting_input(self, packed: Iterator[bytes]) -> Iterator[bytes]:
         for block in packed:
             self.packed_bytes += len(block)
             yield block
 
-    def spending(self, step: str, blocks: Iterator[bytes]) -> Iterator[bytes]:
+    def limiting_output(self, step: str, blocks: Iterator[bytes]) -> Iterator[bytes]:
         for block in blocks:
-            self._spent[step] += len(block)
-            self.require(self._spent[step])
+            self._output_bytes[step] += len(block)
+            self.require(self._output_bytes[step])
             yield block
 
     def require(self, size: int) -> None:
@@ -65,13 +65,13 @@ def kind_of(start: bytes) -> str | None:
     return match.lastgroup if match else None
 
 
-def decompressed(blocks: Iterator[bytes], allowance: Allowance) -> tuple[bytes, Iterator[bytes]]:
+def decompressed(blocks: Iterator[bytes], limit: ExpansionLimit) -> tuple[bytes, Iterator[bytes]]:
     """Return the first 64 KiB or more of what the blocks hold, and then all of it from its start."""
     for _ in range(MOST_LAYERS + 1):
         start, blocks = peeked(blocks)
         if (kind := kind_of(start)) not in _MODULES:
             break
-        blocks = allowance.spending("decompression", _decompress(str(kind), blocks))
+        blocks = limit.limiting_output("decompression", _decompress(str(kind), blocks))
     else:
         raise UnreadableError(f"it is compressed over {MOST_LAYERS} times")
     if what := next((what for magic, what in _UNSUPPORTED.items() if start.startswith(magic)), None):

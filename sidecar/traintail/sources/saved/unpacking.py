@@ -13,7 +13,7 @@ from traintail.sources.exports.records import Record
 from traintail.sources.exports.streams import SortedStreams
 from traintail.sources.names import printable, without_compression
 from traintail.sources.saved.archives import Member, tar_members, zip_members
-from traintail.sources.saved.compression import MOST_LAYERS, Allowance, decompressed, kind_of
+from traintail.sources.saved.compression import MOST_LAYERS, ExpansionLimit, decompressed, kind_of
 from traintail.sources.saved.selection import SavedSelection
 from traintail.sources.saved.stored import (
     BlockFile,
@@ -46,11 +46,11 @@ class SavedFile:
 class Unpacker:
     def __init__(self, selection: SavedSelection) -> None:
         self._selection, self._spool = selection, Spool()
-        self._allowance, self._members = Allowance(), 0
+        self._limit, self._members = ExpansionLimit(), 0
 
     def logs_in(self, file: SavedFile) -> list[SavedFile]:
         """Return the logs. What cannot be read becomes a log that gives the reason when it is read."""
-        self._allowance, self._members = Allowance(), 0
+        self._limit, self._members = ExpansionLimit(), 0
         return self._logs_in(file, 0)
 
     def _logs_in(self, file: SavedFile, depth: int) -> list[SavedFile]:
@@ -88,13 +88,13 @@ class Unpacker:
     def _open(self, file: SavedFile, depth: int) -> tuple[bytes, Iterator[bytes]]:
         blocks = file.stored.blocks()
         if not depth and isinstance(file.stored, File | Piped):
-            self._allowance = Allowance()
-            blocks = self._allowance.earning(blocks)
-        return decompressed(blocks, self._allowance)
+            self._limit = ExpansionLimit()
+            blocks = self._limit.counting_input(blocks)
+        return decompressed(blocks, self._limit)
 
     def _store(self, blocks: Iterator[bytes]) -> Extent:
         start = self._spool.size
-        self._spool.add(self._allowance.spending("storing", blocks))
+        self._spool.add(self._limit.limiting_output("storing", blocks))
         return self._spool.since(start)
 
     def _export(self, file: SavedFile, form: Format, text: io.TextIOWrapper) -> Iterator[SavedFile]:
@@ -165,7 +165,7 @@ class Unpacker:
                 continue
             start, problem = self._spool.size, None
             try:
-                self._store(decompressed(member.blocks, self._allowance)[1])
+                self._store(decompressed(member.blocks, self._limit)[1])
             except UnreadableError as error:
                 problem = error
             path, shown = f"{file.path}/{member.name}", f"{file.shown}/{printable(member.name)}"
@@ -180,7 +180,7 @@ class Unpacker:
         stored = file.stored
         if not isinstance(stored, File | Extent) or kind_of(next(stored.blocks())) != "zip":
             stored = self._store(blocks)  # A zip archive is read from its end.
-        return zip_members(stored.open(), self._allowance, 0 if depth else file.size)
+        return zip_members(stored.open(), self._limit, 0 if depth else file.size)
 
 
 def _refused(file: SavedFile, error: Exception | None) -> SavedFile:

@@ -41,7 +41,7 @@ class SlurmScheduler:
         self._reported: set[tuple[str, str]] = set()
         self._unread: dict[str, float] = {}
         self._failed_calls = 0
-        self._is_hurried, self._hurried_at = threading.Event(), 0.0
+        self._wants_early_call, self._early_call_at = threading.Event(), 0.0
         self.version = 0
         self.asked_at = 0.0  # The last call that is over, well or badly, began at this time.
 
@@ -52,22 +52,22 @@ class SlurmScheduler:
         def poll_until_stopped() -> None:
             while not stopped.is_set():
                 began = time.monotonic()
-                self._is_hurried.clear()
+                self._wants_early_call.clear()
                 self.poll()
-                self._is_hurried.wait(max(began + self._interval - time.monotonic(), self._interval / 4))
-                if self._is_hurried.is_set():
-                    stopped.wait(self._hurried_at + self._interval / _MOST_EARLY_CALLS - time.monotonic())
-                    self._hurried_at = time.monotonic()
+                pause = max(began + self._interval - time.monotonic(), self._interval / 4)
+                if self._wants_early_call.wait(pause):
+                    stopped.wait(self._early_call_at + self._interval / _MOST_EARLY_CALLS - time.monotonic())
+                    self._early_call_at = time.monotonic()
 
         threading.Thread(target=poll_until_stopped, name="squeue", daemon=True).start()
         try:
             yield
         finally:
             stopped.set()
-            self._is_hurried.set()
+            self._wants_early_call.set()  # This wakes the thread, which then sees that it is stopped.
 
-    def hurry(self) -> None:
-        self._is_hurried.set()
+    def ask_early(self) -> None:
+        self._wants_early_call.set()
 
     def poll(self) -> None:
         now = time.time()
